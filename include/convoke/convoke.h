@@ -6,7 +6,11 @@
 
 #include <stddef.h>
 
+#ifndef _WIN32
 #define CONVOKE_API __attribute__((visibility("default")))
+#else
+#define CONVOKE_API
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -24,7 +28,12 @@ typedef enum convoke_status {
     CONVOKE_UNSUPPORTED_TYPE,
     CONVOKE_LIMIT_EXCEEDED,
     CONVOKE_OUT_OF_MEMORY,
-    CONVOKE_NO_EXECUTABLE_MEMORY
+    CONVOKE_NO_EXECUTABLE_MEMORY,
+    CONVOKE_BAD_CLASS,
+    CONVOKE_BAD_METHOD,
+    CONVOKE_BAD_PLACE,
+    CONVOKE_PLANS_DIFFER,
+    CONVOKE_VIOLATION
 } convoke_status;
 
 /* The cause and the way out, in a sentence. */
@@ -55,7 +64,7 @@ typedef enum convoke_kind {
     CONVOKE_POINTER
 } convoke_kind;
 
-/* Null for an unknown kind. Freeing a scalar does nothing. */
+/* Null for a kind that is unknown, or that the host's compiler lacks. Freeing a scalar does nothing. */
 CONVOKE_API const convoke_type* convoke_scalar(convoke_kind kind);
 
 /* Laid out as the host's C compiler would. */
@@ -94,6 +103,35 @@ typedef struct convoke_layout {
 /* Any other struct or union: bit-fields, `#pragma pack`, `alignas`. */
 CONVOKE_API convoke_status convoke_layout_new(const convoke_layout* layout, convoke_type** out);
 
+/* What a C++ class has, itself or through a base or a member. Each ABI draws its own conclusions. */
+typedef enum convoke_trait {
+    CONVOKE_COPY_CONSTRUCTOR = 1 << 0, /* a non-trivial one */
+    CONVOKE_MOVE_CONSTRUCTOR = 1 << 1, /* a non-trivial one */
+    CONVOKE_DESTRUCTOR = 1 << 2,       /* a non-trivial one */
+    CONVOKE_NO_COPY = 1 << 3,          /* the copy constructor is deleted */
+    CONVOKE_NO_MOVE = 1 << 4,          /* the move constructor is deleted, or there is none */
+    CONVOKE_CONSTRUCTOR = 1 << 5,      /* any that the user wrote */
+    CONVOKE_ASSIGNMENT = 1 << 6,       /* a copy assignment that is non-trivial or deleted */
+    CONVOKE_PRIVATE_FIELDS = 1 << 7,   /* or protected ones */
+    CONVOKE_BASES = 1 << 8,
+    CONVOKE_VIRTUAL_METHODS = 1 << 9,
+    CONVOKE_TRIVIAL_ABI = 1 << 10, /* Clang's attribute */
+    CONVOKE_ALIGNAS = 1 << 11      /* on the class itself */
+} convoke_trait;
+
+/* `copy` constructs an argument at `to`, and may move from `from`. Null copies the bytes, which only
+   suits a class with a trivial copy constructor. Either may throw. */
+typedef struct convoke_lifetime {
+    void (*copy)(void* to, void* from, void* user);
+    void (*destroy)(void* object, void* user);
+    void* user;
+} convoke_lifetime;
+
+/* A C++ class that is laid out as the struct or union `members`. `traits` are convoke_trait bits.
+   `lifetime` may be null for a class that is trivial, or only ever a result. */
+CONVOKE_API convoke_status convoke_class_new(const convoke_type* members, unsigned traits,
+                                             const convoke_lifetime* lifetime, convoke_type** out);
+
 /* The same type with one more owner, who also frees it. */
 CONVOKE_API convoke_type* convoke_type_share(const convoke_type* type);
 CONVOKE_API void convoke_type_free(convoke_type* type);
@@ -110,11 +148,31 @@ typedef struct convoke_plan convoke_plan;
 /* One that the host cannot execute gives CONVOKE_UNSUPPORTED_CONVENTION. */
 typedef enum convoke_convention {
     CONVOKE_DEFAULT = 0, /* the host's C convention */
+    /* x86-32; vectorcall also x86-64 */
+    CONVOKE_CDECL,
+    CONVOKE_STDCALL,
+    CONVOKE_FASTCALL,
+    CONVOKE_THISCALL,
+    CONVOKE_VECTORCALL,
+    CONVOKE_REGPARM1,
+    CONVOKE_REGPARM2,
+    CONVOKE_REGPARM3,
+    CONVOKE_PASCAL,
+    CONVOKE_REGISTER,
+    /* x86-64 */
     CONVOKE_SYSV64 = 12,
-    CONVOKE_WIN64 = 13
+    CONVOKE_WIN64,
+    /* Arm 32, Arm 64 and RISC-V */
+    CONVOKE_AAPCS,
+    CONVOKE_AAPCS_VFP,
+    CONVOKE_AAPCS64,
+    CONVOKE_LP64D,
+    /* Custom, with the registers in convoke_details. The caller pops, or else the callee. */
+    CONVOKE_USERCALL,
+    CONVOKE_USERPURGE
 } convoke_convention;
 
-/* Whose rules apply where compilers disagree. */
+/* Whose rules apply where compilers disagree. CONVOKE_MSVC also brings Microsoft's C++ ABI. */
 typedef enum convoke_compiler { CONVOKE_HOST_COMPILER, CONVOKE_GCC, CONVOKE_CLANG, CONVOKE_MSVC } convoke_compiler;
 
 typedef struct convoke_signature {
@@ -129,16 +187,39 @@ typedef struct convoke_signature {
     size_t named_count; /* read only when variadic */
 } convoke_signature;
 
+/* All but the first take `this` as their first parameter, a pointer. */
+typedef enum convoke_role { CONVOKE_FUNCTION, CONVOKE_METHOD, CONVOKE_CONSTRUCTS, CONVOKE_DESTRUCTS } convoke_role;
+
+/* What a signature may have beyond C's. Zeros mean a plain function. */
+typedef struct convoke_details {
+    convoke_role role;
+    /* A call adds this to `this`: where the base that declares the method lies in the object. */
+    ptrdiff_t this_offset;
+    /* A call ignores its `function`, and takes entry `slot` of that base's vtable. */
+    int is_virtual;
+    size_t slot;
+    /* GCC's regparm(N) beside CONVOKE_STDCALL. */
+    unsigned regparm;
+    /* A custom convention's registers, such as "esi", "edx:eax" or "xmm1". There is one place for each
+       parameter; a null place is the stack, and a null result is where C returns it. `spoiled` lists
+       what the callee may change, as "eax, ebx"; null means what a C function may. */
+    const char* const* places;
+    const char* result_place;
+    const char* spoiled;
+} convoke_details;
+
 CONVOKE_API convoke_status convoke_plan_new(convoke_convention convention, const convoke_type* result,
                                             const convoke_type* const* params, size_t count, convoke_plan** out);
 CONVOKE_API convoke_status convoke_variadic_plan_new(convoke_convention convention, const convoke_type* result,
                                                      const convoke_type* const* params, size_t named_count,
                                                      size_t count, convoke_plan** out);
 CONVOKE_API convoke_status convoke_plan_from(const convoke_signature* signature, convoke_plan** out);
+CONVOKE_API convoke_status convoke_plan_with(const convoke_signature* signature, const convoke_details* details,
+                                             convoke_plan** out);
 CONVOKE_API void convoke_plan_free(convoke_plan* plan);
 
 /* A plan compiles itself once it is used often. A real-time thread or a signal handler that cannot
-   afford that moment can have it happen now, for calls and callbacks. On failure both still work. */
+   afford that moment can have it happen now, for calls, batches and callbacks. On failure all still work. */
 CONVOKE_API convoke_status convoke_plan_compile(const convoke_plan* plan);
 /* Whether its calls run as machine code by now. */
 CONVOKE_API int convoke_plan_is_compiled(const convoke_plan* plan);
@@ -149,24 +230,70 @@ CONVOKE_API int convoke_plan_is_compiled(const convoke_plan* plan);
 typedef void convoke_entry(const convoke_plan* plan, void (*function)(void), void* result, void* const* args);
 
 /* `args` points to each argument's value, and stays as it was. Exactly the result's size is written
-   to `result`, which is aligned for its type and may be null for void. */
+   to `result`, which is aligned for its type and may be null for void. A C++ argument is copied, and
+   the copy destroyed; a C++ result is constructed at `result`, and is yours to destroy. */
 static inline void convoke_call(const convoke_plan* plan, void (*function)(void), void* result, void* const* args) {
     __atomic_load_n((convoke_entry* const*)(const void*)plan, __ATOMIC_ACQUIRE)(plan, function, result, args);
 }
+
+/* One value for each row. Rows are `stride` bytes apart, which may be 0 or less. */
+typedef struct convoke_column {
+    void* data;
+    ptrdiff_t stride;
+} convoke_column;
+
+/* Calls the function once for each row, in order. `args` has a column for each parameter, and
+   `results` may be null for void. */
+CONVOKE_API void convoke_call_batch(const convoke_plan* plan, void (*function)(void), size_t rows,
+                                    const convoke_column* results, const convoke_column* args);
 
 /* Callbacks */
 
 typedef struct convoke_callback convoke_callback;
 
-/* `result` has room for exactly the result's size. */
+/* `result` has room for exactly the result's size. A handler constructs a C++ result there, and
+   leaves C++ arguments to be destroyed for it. */
 typedef void convoke_handler(void* result, void* const* args, void* user);
 
 CONVOKE_API convoke_status convoke_callback_new(const convoke_plan* plan, convoke_handler* handler, void* user,
                                                 convoke_callback** out);
 /* Cast it to the plan's function type. It is valid until the callback is freed. */
 CONVOKE_API void (*convoke_callback_address(const convoke_callback* callback))(void);
+/* As convoke_plan_compile, also for an adapter. */
+CONVOKE_API convoke_status convoke_callback_compile(const convoke_callback* callback);
 CONVOKE_API int convoke_callback_is_compiled(const convoke_callback* callback);
 CONVOKE_API void convoke_callback_free(convoke_callback* callback);
+
+/* Adapters */
+
+/* A callback that is called as `from` says, and calls `function` as `to` says. `bound` is null, or has
+   an entry for each parameter of `to`: a value to copy now and pass each time, or null to pass on the
+   next argument of `from`. */
+CONVOKE_API convoke_status convoke_adapter_new(const convoke_plan* from, const convoke_plan* to, void (*function)(void),
+                                               const void* const* bound, convoke_callback** out);
+
+/* The guard */
+
+/* How a callee broke its convention. The guard has made all of it good again. */
+typedef struct convoke_violation {
+    ptrdiff_t stack_drift; /* bytes by which it left the stack pointer too high */
+    /* Preserved registers that it changed, one bit for each register's number. */
+    unsigned long integer_registers;
+    unsigned long vector_registers;
+    int direction_flag; /* it left x86's direction flag set */
+    int x87_drift;      /* values too many on the x87 stack */
+    char message[256];  /* all of that, in words */
+} convoke_violation;
+
+/* As convoke_call. Returns CONVOKE_OK, or else CONVOKE_VIOLATION and fills `violation`, which may be null. */
+CONVOKE_API convoke_status convoke_guarded_call(const convoke_plan* plan, void (*function)(void), void* result,
+                                                void* const* args, convoke_violation* violation);
+
+typedef void convoke_reporter(const convoke_violation* violation, void* user);
+
+/* A callback that makes a guarded call to `function`, and tells `reporter` of each violation. */
+CONVOKE_API convoke_status convoke_guard_new(const convoke_plan* plan, void (*function)(void),
+                                             convoke_reporter* reporter, void* user, convoke_callback** out);
 
 /* NOLINTEND(modernize-*, performance-enum-size, readability-identifier-naming) */
 

@@ -16,6 +16,7 @@ struct Enumerator {
 };
 
 struct Function;
+struct SpecialMembers;
 
 enum class Referent : std::uint8_t { unstated, one, array, text };
 
@@ -32,6 +33,8 @@ struct TypeOrigin {
     const Function* callback = nullptr;
     /// The member that makes a class non-trivial for calls: "destructor H::~H()".
     std::string nontrivial_member{};
+    /// How such a class is copied and destroyed at run time.
+    std::shared_ptr<const SpecialMembers> special_members{};
 };
 
 struct Parameter {
@@ -86,6 +89,8 @@ struct Function {
     std::optional<LinkName> c_link_name{};
     std::optional<LinkName> cxx_link_name{};
     std::optional<std::uint32_t> virtual_slot{};
+    /// From the start of the method's class to the `this` that it takes, where its vtable pointer is too.
+    std::int32_t this_offset = 0;
     /// What the importer assumed or noticed, in sentences.
     std::vector<std::string> notes{};
 

@@ -29,11 +29,15 @@ enum class Convention : std::uint8_t {
     aapcs_vfp,
     aapcs64,
     lp64d,
+    /// Custom: the Signature names the registers. The caller pops, or else the callee.
+    usercall,
+    userpurge,
 };
 
 inline constexpr auto convention_names = std::to_array<std::string_view>(
-    {"default", "cdecl", "stdcall", "fastcall", "thiscall", "vectorcall", "regparm1", "regparm2", "regparm3", "pascal",
-     "register", "clrcall", "sysv64", "win64", "aapcs", "aapcs-vfp", "aapcs64", "lp64d"});
+    {"default",  "cdecl",     "stdcall", "fastcall", "thiscall", "vectorcall", "regparm1",
+     "regparm2", "regparm3",  "pascal",  "register", "clrcall",  "sysv64",     "win64",
+     "aapcs",    "aapcs-vfp", "aapcs64", "lp64d",    "usercall", "userpurge"});
 
 constexpr std::string_view name_of(Convention convention) {
     return convention_names[static_cast<std::size_t>(convention)];
@@ -41,6 +45,8 @@ constexpr std::string_view name_of(Convention convention) {
 
 /// Static methods are plain functions. The other three have `this` as their first parameter.
 enum class FunctionKind : std::uint8_t { plain, method, constructor, destructor };
+
+struct CustomPlaces;
 
 /// One call's types, as the source declares them. It owns nothing that it points to.
 struct Signature {
@@ -57,6 +63,8 @@ struct Signature {
     std::uint8_t regparm = 0;
     /// What /Gz, /Gr or /Gv gives a function without a keyword. Unspecified for `main`.
     Convention default_convention = Convention::unspecified;
+    /// For `usercall` and `userpurge`.
+    const CustomPlaces* custom = nullptr;
 };
 
 }  // namespace convoke

@@ -46,6 +46,8 @@ struct ClassTraits {
     bool nontrivial_default_constructor : 1 = false;
     /// Copy assignment is non-trivial or deleted.
     bool nontrivial_assignment : 1 = false;
+    /// The user wrote a copy assignment, and neither defaulted nor deleted it where it is declared.
+    bool user_assignment : 1 = false;
     bool non_public_fields : 1 = false;
     bool has_bases : 1 = false;
     bool has_virtual_bases : 1 = false;
