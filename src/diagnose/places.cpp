@@ -3,35 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "lower/register_names.hpp"
+
 namespace convoke {
 namespace {
-
-using Names = std::array<std::string_view, 32>;
-
-constexpr Names x86_words = {"ax", "cx", "dx", "bx", "sp", "bp", "si", "di"};
-constexpr Names riscv_integers = {"zero", "ra", "sp", "gp", "tp",  "t0",  "t1", "t2", "s0", "s1", "a0",
-                                  "a1",   "a2", "a3", "a4", "a5",  "a6",  "a7", "s2", "s3", "s4", "s5",
-                                  "s6",   "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6"};
-constexpr Names riscv_floats = {"ft0", "ft1", "ft2", "ft3", "ft4",  "ft5",  "ft6", "ft7", "fs0",  "fs1", "fa0",
-                                "fa1", "fa2", "fa3", "fa4", "fa5",  "fa6",  "fa7", "fs2", "fs3",  "fs4", "fs5",
-                                "fs6", "fs7", "fs8", "fs9", "fs10", "fs11", "ft8", "ft9", "ft10", "ft11"};
-
-std::string x86_name(Register reg, char word_prefix) {
-    if (reg.bank == Bank::x87) return fmt::format("st{}", reg.number);
-    if (reg.bank == Bank::mmx) return fmt::format("mm{}", reg.number);
-    if (reg.bank == Bank::vector) {
-        if (reg.width > 32) return fmt::format("zmm{}", reg.number);
-        return fmt::format("{}mm{}", reg.width > 16 ? 'y' : 'x', reg.number);
-    }
-    if (reg.number >= x86::r8) return fmt::format("r{}", reg.number);
-    return fmt::format("{}{}", word_prefix, x86_words.at(reg.number));
-}
-
-std::string arm32_name(Register reg) {
-    if (reg.bank == Bank::integer) return reg.number == 14 ? "lr" : fmt::format("r{}", reg.number);
-    if (reg.width > 8) return fmt::format("q{}", reg.number);
-    return fmt::format("{}{}", reg.width > 4 ? 'd' : 's', reg.number);
-}
 
 /// Whether the names are like `r12` and `r13`.
 bool are_consecutive(const std::string& first, const std::string& second) {
@@ -55,14 +30,7 @@ std::vector<std::string> join_runs(const std::vector<std::string>& names) {
 }  // namespace
 
 std::string register_name(Register reg, Architecture architecture) {
-    switch (architecture) {
-    case Architecture::x86_32: return x86_name(reg, 'e');
-    case Architecture::x86_64: return x86_name(reg, 'r');
-    case Architecture::arm32: return arm32_name(reg);
-    case Architecture::arm64: return fmt::format("{}{}", reg.bank == Bank::integer ? 'x' : 'v', reg.number);
-    case Architecture::riscv64: break;
-    }
-    return std::string((reg.bank == Bank::integer ? riscv_integers : riscv_floats).at(reg.number));
+    return std::string(name_of(reg, architecture).view());
 }
 
 std::vector<std::string> register_names(RegisterSet set, Architecture architecture, bool as_ranges) {

@@ -1,19 +1,16 @@
 #include "lower/lower.hpp"
 
-#include "lower/rules.hpp"
+#include "lower/custom.hpp"
 
 namespace convoke {
 
 std::optional<Refusal> lower(const Signature& signature, const Target& target, Plan& plan) {
     using enum Architecture;
-    switch (target.architecture) {
-    case x86_32: return lower_on<x86_32>(signature, target, plan);
-    case x86_64: return lower_on<x86_64>(signature, target, plan);
-    case arm32: return lower_on<arm32>(signature, target, plan);
-    case arm64: return lower_on<arm64>(signature, target, plan);
-    case riscv64: return lower_on<riscv64>(signature, target, plan);
-    }
-    return Refusal{Rule::convention_unavailable};
+    static constexpr std::array lowerers{lower_on<x86_32>, lower_on<x86_64>, lower_on<arm32>, lower_on<arm64>,
+                                         lower_on<riscv64>};
+    Lowerer* base = lowerers[static_cast<std::size_t>(target.architecture)];
+    return is_custom(signature.convention) ? lower_custom(signature, target, plan, base)
+                                           : base(signature, target, plan);
 }
 
 }  // namespace convoke
