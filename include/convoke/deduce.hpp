@@ -4,13 +4,17 @@
 #include <array>
 #include <bit>
 #include <complex>
+#include <convoke/lifetime.hpp>
 #include <convoke/type.hpp>
+#include <cstdint>
+#include <string_view>
 #include <type_traits>
 
 namespace convoke {
 
-/// Specialise it, with `static DataType type()`, for what cannot be deduced: unions, bit-fields, and
-/// classes with bases, constructors, private members or more than 16 members.
+/// Specialise it, with `static DataType type()`, for the members of what travels as bytes and cannot be deduced:
+/// unions, bit-fields, and classes with bases, constructors, private members or more than 16 members.
+/// `static constexpr unsigned traits` may add convoke_trait bits that C++ cannot see.
 template <typename T>
 struct Describe;
 
@@ -27,7 +31,37 @@ struct Describe<std::complex<T>> {
     static DataType type() { return DataType::struct_of({type_of<T>(), type_of<T>()}); }
 };
 
+template <typename First, typename Second>
+struct Describe<std::pair<First, Second>> {
+    static DataType type() { return DataType::struct_of({type_of<First>(), type_of<Second>()}); }
+};
+
+/// A pointer and a length travel alike in either order.
+template <typename Char, typename Traits>
+struct Describe<std::basic_string_view<Char, Traits>> {
+    static DataType type() { return DataType::struct_of({CONVOKE_POINTER, CONVOKE_POINTER}); }
+};
+
 namespace detail {
+
+/// The kind of a scalar that only some compilers and targets have.
+template <typename T>
+inline constexpr convoke_kind extended_kind = CONVOKE_VOID;
+#ifdef __SIZEOF_INT128__
+template <>
+inline constexpr convoke_kind extended_kind<__int128_t> = CONVOKE_I128;
+template <>
+inline constexpr convoke_kind extended_kind<__uint128_t> = CONVOKE_U128;
+#endif
+#ifdef __SIZEOF_FLOAT128__
+template <>
+inline constexpr convoke_kind extended_kind<__float128> = CONVOKE_F128;
+#endif
+// GCC 12 defines the macro on other targets too, for C alone.
+#if defined(__FLT16_MAX__) && (defined(__clang__) || __GNUC__ > 12 || defined(__SSE2__))
+template <>
+inline constexpr convoke_kind extended_kind<_Float16> = CONVOKE_F16;
+#endif
 
 template <typename T>
 constexpr convoke_kind integer_kind() {
@@ -103,7 +137,9 @@ DataType deduce() {
         return CONVOKE_BOOL;
     } else if constexpr (std::is_enum_v<T>) {
         return type_of<std::underlying_type_t<T>>();
-    } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, __int128_t> || std::is_same_v<T, __uint128_t>) {
+    } else if constexpr (extended_kind<T> != CONVOKE_VOID) {
+        return extended_kind<T>;
+    } else if constexpr (std::is_integral_v<T>) {
         return integer_kind<T>();
     } else if constexpr (std::is_same_v<T, float>) {
         return CONVOKE_F32;
@@ -111,8 +147,6 @@ DataType deduce() {
         return CONVOKE_F64;
     } else if constexpr (std::is_same_v<T, long double>) {
         return CONVOKE_LONG_DOUBLE;
-    } else if constexpr (std::is_same_v<T, __float128>) {
-        return CONVOKE_F128;
     } else if constexpr (std::is_array_v<T>) {
         return DataType::array_of(type_of<std::remove_extent_t<T>>(), std::extent_v<T>);
     } else if constexpr (!std::is_class_v<T> && requires(T vector) { vector[0]; }) {
@@ -127,24 +161,44 @@ DataType deduce() {
     }
 }
 
+template <typename T>
+DataType layout_of() {
+    if constexpr (!travels_as_bytes<T> && !requires { Describe<T>::traits; }) {
+        // No ABI looks at the members of such a class.
+        using Word = std::conditional_t<alignof(T) >= alignof(void*), std::uintptr_t, std::uint8_t>;
+        return DataType::laid_out({{DataType::array_of(type_of<Word>(), sizeof(T) / sizeof(Word))}}, sizeof(T),
+                                  alignof(T));
+    } else if constexpr (requires { Describe<T>::type(); }) {
+        return Describe<T>::type();
+    } else {
+        return deduce<T>();
+    }
+}
+
+template <typename T>
+DataType describe_class() {
+    DataType layout = layout_of<T>();
+    // Describe may say that a class travels as a scalar.
+    if (!std::is_empty_v<T> && layout.offset_of(0) == SIZE_MAX) return layout;
+    unsigned traits = traits_of<T>();
+    if constexpr (requires { Describe<T>::traits; }) traits |= Describe<T>::traits;
+    return is_trivial_for_calls(traits) ? layout : DataType(CONVOKE_UNSUPPORTED_TYPE);
+}
+
 }  // namespace detail
 
-/// Scalars, enums, pointers, references, vectors, and plain structs of them, nested and with arrays.
+/// Scalars, enums, pointers, references, vectors, plain structs of them, and every class that has its own copying,
+/// moving or destructor.
 template <typename T>
 DataType type_of() {
-    using Plain = std::remove_cv_t<T>;
     if constexpr (std::is_void_v<T>) {
         return CONVOKE_VOID;
     } else if constexpr (std::is_reference_v<T>) {
         return CONVOKE_POINTER;
+    } else if constexpr (std::is_class_v<T> || std::is_union_v<T>) {
+        return detail::describe_class<std::remove_cv_t<T>>();
     } else {
-        static_assert(std::is_trivially_copyable_v<Plain>,
-                      "a class with its own copying or destructor goes by reference");
-        if constexpr (requires { Describe<Plain>::type(); }) {
-            return Describe<Plain>::type();
-        } else {
-            return detail::deduce<Plain>();
-        }
+        return detail::layout_of<std::remove_cv_t<T>>();
     }
 }
 

@@ -2,13 +2,15 @@
 
 #include <convoke/convoke.h>
 
+#include <cstdio>
+#include <cstdlib>
 #include <optional>
 #include <stdexcept>
 #include <utility>
 
 namespace convoke {
 
-/// Thrown only by Result::value.
+/// Thrown by Result::value, and by what has no way to return a Result.
 class Error : public std::runtime_error {
 public:
     explicit Error(convoke_status status) : std::runtime_error(convoke_status_text(status)), status_(status) {}
@@ -17,6 +19,31 @@ public:
 private:
     convoke_status status_;
 };
+
+namespace detail {
+
+[[noreturn]] inline void abort_saying(const char* text) {
+    std::fputs("convoke: ", stderr);
+    std::fputs(text, stderr);
+    std::fputs("\n", stderr);
+    std::abort();
+}
+
+[[noreturn]] inline void fail(convoke_status status) {
+#ifdef __cpp_exceptions
+    throw Error(status);
+#else
+    abort_saying(convoke_status_text(status));
+#endif
+}
+
+/// A deleter for one of the C API's objects.
+template <auto free>
+struct Free {
+    void operator()(auto* object) const { free(object); }
+};
+
+}  // namespace detail
 
 /// A value, or why there is none.
 template <typename T>
@@ -37,13 +64,11 @@ public:
     T* operator->() { return &*value_; }
     const T* operator->() const { return &*value_; }
 
-#ifdef __cpp_exceptions
-    /// For those who prefer exceptions.
+    /// Without a value it throws Error, or aborts where exceptions are turned off.
     T value() && {
-        if (!value_) throw Error(status_);
+        if (!value_) detail::fail(status_);
         return *std::move(value_);
     }
-#endif
 
 private:
     std::optional<T> value_;

@@ -8,7 +8,7 @@
 
 namespace convoke {
 
-/// A C type, as a cheap value. One that could not be made remembers why, and so does all that is
+/// A C or C++ type, as a cheap value. One that could not be made remembers why, and so does all that is
 /// made from it: check once, at the plan.
 class DataType {
 public:
@@ -41,6 +41,10 @@ public:
     }
     /// Any other layout: bit-fields, `#pragma pack`, `alignas`.
     static DataType laid_out(const std::vector<Member>& members, std::size_t size, std::size_t align);
+    /// A C++ class; see convoke_class_new. `type_of` deduces all of this from a class that the program has.
+    static DataType class_of(const DataType& members, unsigned traits, const convoke_lifetime& lifetime = {}) {
+        return make(members.status_, convoke_class_new, members.type_, traits, &lifetime);
+    }
 
     [[nodiscard]] convoke_status status() const noexcept { return status_; }
     [[nodiscard]] std::size_t size() const noexcept { return convoke_type_size(type_); }
