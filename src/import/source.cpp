@@ -69,6 +69,9 @@ private:
         Attempt attempt{.is_cxx = reading.is_cxx,
                         .text = completed(input.text, selection_.varargs),
                         .skips_bodies = reading.reach == Reach::opaque};
+        if (reading.reach != Reach::standard) {
+            attempt.notations = pasted::take_custom_notation(attempt.text, target_.architecture);
+        }
         pasted::Supplies supplies(attempt.text, reading.is_cxx, reading.reach, target_);
         while (true) {
             attempt.prelude = supplies.prelude(reading.headers) + input.prelude;
@@ -143,7 +146,7 @@ private:
     /// Only 32-bit Windows has a choice of conventions for its own functions.
     [[nodiscard]] bool lacks_convention(const pasted::Tokens& tokens) const {
         for (std::size_t index = 0; index < tokens.size(); ++index) {
-            if (pasted::is_convention(tokens[index])) return false;
+            if (pasted::is_convention(tokens[index]) || pasted::is_custom_mark(tokens[index])) return false;
         }
         return target_.architecture == Architecture::x86_32 && target_.system == System::windows;
     }

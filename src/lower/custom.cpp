@@ -6,9 +6,6 @@
 namespace convoke {
 namespace {
 
-constexpr RegisterSet operator|(RegisterSet a, RegisterSet b) { return {a.integer | b.integer, a.vector | b.vector}; }
-constexpr RegisterSet operator-(RegisterSet a, RegisterSet b) { return {a.integer & ~b.integer, a.vector & ~b.vector}; }
-
 constexpr bool is_x86(Architecture architecture) {
     return architecture == Architecture::x86_32 || architecture == Architecture::x86_64;
 }
@@ -73,11 +70,17 @@ public:
             return place_in_registers(value, value.type->size, place, widened, results_);
         }
         if (result_pointer_follows_this(signature_, target_)) return Rule::custom_method_result;
+        keep_result();
+        return Rule::none;
+    }
+
+    /// Leaves the result where the base has put it.
+    void keep_result() {
+        const Value& value = plan_.result;
         for (const Piece& piece : value.pieces()) {
             if (piece.reg) (value.is_indirect() ? arguments_ : results_).take(piece.reg, architecture_);
         }
         if (plan_.returned_pointer) results_.take(plan_.returned_pointer, architecture_);
-        return Rule::none;
     }
 
     Rule place_argument(Value& value, CustomPlace place) {
@@ -171,9 +174,18 @@ private:
     Taken results_;
 };
 
+std::optional<Refusal> lower_spoiling(const Signature& signature, const Target& target, Plan& plan, Lowerer* base) {
+    if (const auto refusal = base(signature, target, plan)) return refusal;
+    Lowering lowering(signature, target, plan);
+    lowering.keep_result();
+    const Rule rule = lowering.settle_registers(signature.custom->spoiled);
+    return rule == Rule::none ? std::nullopt : std::optional(Refusal{rule});
+}
+
 }  // namespace
 
 std::optional<Refusal> lower_custom(const Signature& signature, const Target& target, Plan& plan, Lowerer* base) {
+    if (!is_custom(signature.convention)) return lower_spoiling(signature, target, plan, base);
     const bool is_purged = signature.convention == Convention::userpurge;
     if (is_purged && !is_x86(target.architecture)) return Refusal{Rule::custom_purge_unavailable};
     if (is_purged && signature.is_variadic) return Refusal{Rule::custom_purge_variadic};

@@ -11,7 +11,12 @@ constexpr bool is_custom(Convention convention) {
     return convention == Convention::usercall || convention == Convention::userpurge;
 }
 
-/// As `lower`, for `usercall` and `userpurge`. `base` is the target's `lower_on`, which has the last
+/// Any convention may have its own list of spoiled registers.
+constexpr bool needs_lower_custom(const Signature& signature) {
+    return is_custom(signature.convention) || signature.custom != nullptr;
+}
+
+/// As `lower`, for a signature that needs it. `base` is the target's `lower_on`, which has the last
 /// word on all that the signature's CustomPlaces leave open.
 ///
 /// A register on which the declaration is silent is in neither of the Plan's sets: a caller does

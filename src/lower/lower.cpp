@@ -9,8 +9,7 @@ std::optional<Refusal> lower(const Signature& signature, const Target& target, P
     static constexpr std::array lowerers{lower_on<x86_32>, lower_on<x86_64>, lower_on<arm32>, lower_on<arm64>,
                                          lower_on<riscv64>};
     Lowerer* base = lowerers[static_cast<std::size_t>(target.architecture)];
-    return is_custom(signature.convention) ? lower_custom(signature, target, plan, base)
-                                           : base(signature, target, plan);
+    return needs_lower_custom(signature) ? lower_custom(signature, target, plan, base) : base(signature, target, plan);
 }
 
 }  // namespace convoke

@@ -182,8 +182,7 @@ std::optional<RegisterSet> parse_registers(std::string_view text, Architecture a
         if (word.empty() && text.empty()) break;
         const Register reg = parse_register(word, architecture);
         if (!reg && !is_flag(word)) return std::nullopt;
-        const RegisterSet added = set_of(reg, architecture);
-        set = {set.integer | added.integer, set.vector | added.vector};
+        set = set | set_of(reg, architecture);
     } while (take(text, ',') || !text.empty());
     return set;
 }

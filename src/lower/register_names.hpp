@@ -26,6 +26,9 @@ std::optional<CustomPlace> parse_place(std::string_view text, Architecture archi
 /// and x87 registers, which no call preserves, are accepted and left out.
 std::optional<RegisterSet> parse_registers(std::string_view text, Architecture architecture);
 
+constexpr RegisterSet operator|(RegisterSet a, RegisterSet b) { return {a.integer | b.integer, a.vector | b.vector}; }
+constexpr RegisterSet operator-(RegisterSet a, RegisterSet b) { return {a.integer & ~b.integer, a.vector & ~b.vector}; }
+
 /// The set of the registers that `reg` is, or is part of, or spans.
 constexpr RegisterSet set_of(Register reg, Architecture architecture) {
     if (reg.bank == Bank::integer) return {.integer = 1U << reg.number};

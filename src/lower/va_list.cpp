@@ -1,5 +1,6 @@
 #include "lower/va_list.hpp"
 
+#include "lower/custom.hpp"
 #include "lower/rules.hpp"
 
 namespace convoke {
@@ -69,8 +70,9 @@ struct Walk {
     std::int32_t registers = 0;
 };
 
-Walk walk_of(const Target& target) {
-    switch (target.architecture) {
+Walk walk_of(const Target& target, const Plan& plan) {
+    // A custom convention has all its variadic arguments on the stack, as x86-32 does.
+    switch (is_custom(plan.convention) ? Architecture::x86_32 : target.architecture) {
     case Architecture::x86_32: break;
     case Architecture::x86_64:
         return {"char *", "ap", "The callee stores rcx, rdx, r8 and r9 in the shadow space, below the stack arguments.",
@@ -111,7 +113,7 @@ VaRead read_of(const Piece& piece, const Start& start, const Target& target, con
         }
         return {piece, VaArea::vector_save, is_sysv ? "reg_save_area" : "__vr_top", slot * 16 + (is_sysv ? 48 : -128)};
     }
-    const Walk walk = walk_of(target);
+    const Walk walk = walk_of(target, plan);
     const bool has_registers_left = start.integers < walk.registers && start.stack == plan.facts.shadow_space;
     const std::int32_t first = has_registers_left ? saved_at(start.integers, walk, target, plan) : start.stack;
     if (!piece.reg) return {piece, VaArea::stack, walk.field, stack - first};
@@ -123,7 +125,7 @@ VaRead read_of(const Piece& piece, const Start& start, const Target& target, con
 VaList va_list_of(const Signature& signature, const Target& target, const Plan& plan) {
     const Start start = start_of(signature, target, plan);
     if (!has_two_save_areas(target, plan)) {
-        const Walk walk = walk_of(target);
+        const Walk walk = walk_of(target, plan);
         return make_list(walk.type, walk.summary, start,
                          {{walk.field, walk.type == "char *" ? "char *" : "void *", 0, target.pointer_size(),
                            "the next variadic argument"}});

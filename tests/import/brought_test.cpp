@@ -162,7 +162,7 @@ TEST(BadInput, ExitsWithTheCauseAndTheWayOut) {
              {{"explain", "#include <nowhere.h>", "--target", "riscv64"}, "apt install g++-riscv64-linux-gnu"},
              {{"explain", "void f(std::string)", "--target", "win64"}, "--sysroot"},
              {{"explain", "#include <stdio.h>", "--target", "macos-arm64"}, "MacOSX.sdk"},
-             {{"explain", "int __usercall f@<eax>(int a@<esi>)"}, "regparm"},
+             {{"explain", "int __usercall f@<eax>(char *a@<esi>)", "-t", "x64"}, "--target win32"},
              {{"explain", "nowhere.h"}, "No such file"},
              {{"explain", "/usr"}, "Is a directory"},
              {{"explain", "/bin/sh"}, "binary"},

@@ -6,9 +6,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "import/clang/custom.hpp"
 #include "import/clang/declarations.hpp"
 #include "import/clang/types.hpp"
 #include "import/input_error.hpp"
+#include "lower/custom.hpp"
 
 namespace convoke {
 namespace {
@@ -101,6 +103,9 @@ public:
         }
     }
 
+    /// Null when no declaration has a decompiler's notation.
+    [[nodiscard]] const pasted::CustomNotation* notation() const { return notation_; }
+
 private:
     /// On Microsoft's target a `long double` is a `double` to the model, but not to Clang's regparm.
     void refuse_regparm_long_double(const clang::FunctionType& type) const {
@@ -117,6 +122,7 @@ private:
 
     void read_written(const NamedDecl& declaration) {
         const clang::FunctionTypeLoc written = written_function(declaration);
+        if (written && notation_ == nullptr) notation_ = unit_.notation_at(written.getLParenLoc());
         for (const std::string& name :
              unit_.dropped_attributes(declaration, written ? written.getParensRange() : clang::SourceRange())) {
             const std::string spelling = "__" + name;
@@ -148,6 +154,7 @@ private:
 
     const Unit& unit_;
     Signature& signature_;
+    const pasted::CustomNotation* notation_ = nullptr;
 };
 
 /// C's default argument promotions.
@@ -201,11 +208,8 @@ public:
     void finish() {
         types_.read_pointees([this](QualType pointer) {
             const auto* alias = pointer->getAs<clang::TypedefType>();
-            clang::TypedefNameDecl* declaration =
-                alias != nullptr ? alias->getDecl() : context_.buildImplicitTypedef(pointer, "callback");
-            Function& callback = storage_->callbacks.emplace_back(read({declaration, declaration->getNameAsString()}));
-            callback.storage.reset();
-            return &callback;
+            return read_callback(alias != nullptr ? *alias->getDecl()
+                                                  : *context_.buildImplicitTypedef(pointer, "callback"));
         });
     }
 
@@ -213,6 +217,11 @@ private:
     struct Argument {
         Parameter text;
         QualType type;
+        const clang::ParmVarDecl* declaration = nullptr;
+    };
+
+    struct Storage : TypeStorage {
+        std::deque<pasted::OwnedPlaces> places;
     };
 
     void locate(Function& function, const NamedDecl& declaration) const {
@@ -251,9 +260,12 @@ private:
         function.result_type =
             spell(type->getReturnType()->isUndeducedType() ? result : type->getReturnType(), context_);
         function.declaration = prototype_text(function, result, arguments, method);
-        ConventionReader(unit_, signature).read(declaration, *type);
-        function.declaration = prototype_text(function, type->getReturnType(), arguments, method);
-        if (prototype == nullptr) {
+        ConventionReader conventions(unit_, signature);
+        conventions.read(declaration, *type);
+        const pasted::CustomNotation* notation = conventions.notation();
+        if (notation != nullptr) restore_names(function, arguments);
+        function.declaration = prototype_text(function, type->getReturnType(), arguments, method, notation);
+        if (prototype == nullptr && notation == nullptr) {
             function.has_prototype = false;
             function.notes.emplace_back(
                 "In C, `()` leaves the parameters open; this is a call with none. Write them out, or write `(void)`.");
@@ -264,13 +276,44 @@ private:
         if (signature.is_variadic) add_variadic_arguments(arguments);
         set_types(function, result, arguments);
         if (real != nullptr) add_link_names(function, *real, *mangler_, unit_);
-        if (method != nullptr && is_stand_in(*method->getParent())) {
+        const bool has_stand_in = method != nullptr && is_stand_in(*method->getParent());
+        if (notation != nullptr) apply_notation(function, *notation, storage_->places.emplace_back(), has_stand_in);
+        refuse_borrowed_int128(function);
+        if (has_stand_in && !is_custom(signature.convention)) {
             function.virtual_slot.reset();
             function.notes.push_back(
                 fmt::format("The source does not show '{}', so it is taken for a class. If it is a namespace, or the "
                             "method is static, write `static` first.",
                             method->getParent()->getNameAsString()));
         }
+    }
+
+    /// Undoes what made a decompiler's names fit for Clang.
+    static void restore_names(Function& function, std::vector<Argument>& arguments) {
+        function.name = without_structor_marks(std::move(function.name));
+        for (Argument& argument : arguments) {
+            if (argument.text.name == pasted::explicit_this) argument.text.name = "this";
+        }
+    }
+
+    /// A pointer's type does not show a custom convention, so such a parameter needs a type of its own.
+    const Type* with_own_callback(const Type* pointer, const clang::ParmVarDecl* parameter) {
+        const clang::FunctionTypeLoc written =
+            parameter != nullptr ? written_function(*parameter) : clang::FunctionTypeLoc();
+        if (!written || unit_.notation_at(written.getLParenLoc()) == nullptr || function_type_of(*parameter).isNull()) {
+            return pointer;
+        }
+        TypeOrigin& origin = storage_->origins.emplace_back(*pointer->origin);
+        origin.callback = read_callback(*parameter);
+        Type& own = storage_->types.emplace_back(*pointer);
+        own.origin = &origin;
+        return &own;
+    }
+
+    const Function* read_callback(const NamedDecl& declaration) {
+        Function callback = read({&declaration, declaration.getNameAsString()});
+        callback.storage.reset();
+        return &storage_->callbacks.emplace_back(std::move(callback));
     }
 
     std::vector<Argument> named_arguments(const NamedDecl& declaration,
@@ -293,30 +336,37 @@ private:
                 if (!parameter->isKNRPromoted())
                     text.type = spell(is_typedef ? parameter->getOriginalType() : parameter->getType(), context_);
             }
-            arguments.push_back({std::move(text), type});
+            arguments.push_back({std::move(text), type, parameter});
         }
         return arguments;
     }
 
     std::string prototype_text(const Function& function, QualType result, const std::vector<Argument>& arguments,
-                               const clang::CXXMethodDecl* method) const {
+                               const clang::CXXMethodDecl* method,
+                               const pasted::CustomNotation* notation = nullptr) const {
         const Signature& signature = function.signature;
         std::vector<std::string> parts;
-        for (const auto& [text, type] : arguments) {
+        for (const auto& [text, type, declaration] : arguments) {
             const bool is_simple = text.type.find_first_of("([") == std::string::npos;
             const bool needs_space = !text.name.empty() && !text.type.ends_with('*') && !text.type.ends_with('&');
             parts.push_back(is_simple ? text.type + (needs_space ? " " : "") + text.name
                                       : spell(type, context_, text.name));
         }
+        if (notation != nullptr) {
+            parts.resize(notation->params.size());
+            std::ranges::transform(notation->params, parts.begin(), &pasted::CustomNotation::Parameter::text);
+        }
         if (signature.is_variadic) parts.emplace_back("...");
         if (parts.empty() && !context_.getLangOpts().CPlusPlus) parts.emplace_back("void");
 
-        std::string text = fmt::format("{}({})", function.name, fmt::join(parts, ", "));
+        std::string text =
+            fmt::format("{}({})", notation != nullptr ? name_in_notation(function.name, *notation) : function.name,
+                        fmt::join(parts, ", "));
         if (signature.regparm > 0) text = fmt::format("__attribute__((regparm({}))) {}", signature.regparm, text);
         if (const Keyword* keyword = find_keyword(signature.convention, &Keyword::convention)) {
             text = fmt::format("{} {}", keyword->spelling, text);
         }
-        if (method == nullptr) return spell(result, context_, text);
+        if (method == nullptr || (notation != nullptr && method->isStatic())) return spell(result, context_, text);
         if (method->isConst()) text += " const";
         if (method->getRefQualifier() != clang::RQ_None)
             text += method->getRefQualifier() == clang::RQ_LValue ? " &" : " &&";
@@ -356,7 +406,7 @@ private:
         function.signature.result = types_.read(result);
         std::vector<const Type*>& types = storage_->parameters.emplace_back();
         std::uint64_t total = 0;
-        for (auto& [text, type] : arguments) {
+        for (auto& [text, type, declaration] : arguments) {
             const clang::RecordDecl* record = type->getAsRecordDecl();
             if (record != nullptr && record->hasAttr<clang::TransparentUnionAttr>()) {
                 type = record->field_begin()->getType();
@@ -364,7 +414,7 @@ private:
                     fmt::format("'{}' is a transparent union, so it travels as its first member, '{}'.", text.type,
                                 spell(type, context_)));
             }
-            types.push_back(types_.read(type));
+            types.push_back(with_own_callback(types_.read(type), declaration));
             total += types.back()->size;
             function.params.push_back(std::move(text));
         }
@@ -379,7 +429,7 @@ private:
     ASTContext& context_;
     const Source& source_;
     Target target_;
-    std::shared_ptr<TypeStorage> storage_ = std::make_shared<TypeStorage>();
+    std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
     TypeReader types_;
     std::unique_ptr<clang::MangleContext> mangler_;
     const FunctionDecl* varargs_ = nullptr;

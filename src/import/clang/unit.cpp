@@ -242,6 +242,7 @@ clang::LangOptions::DefaultCallingConvention default_convention(Convention conve
 struct Unit::State {
     Listener listener;
     std::string text;
+    pasted::CustomNotations notations;
     clang::CompilerInstance compiler;
     ParseAction action;
 
@@ -262,6 +263,8 @@ struct Unit::State {
         invocation->getFrontendOpts().DisableFree = false;
         invocation->getLangOpts().SpellChecking = attempt.suggests;
         invocation->getLangOpts().setDefaultCallingConv(default_convention(source.default_convention, target));
+        // IDA calls whatever fills a vector register `__int128`, in 32-bit code too.
+        invocation->getTargetOpts().ForceEnableInt128 = !attempt.notations.empty();
         compiler.setInvocation(std::move(invocation));
         compiler.createDiagnostics(&listener, false);
         compiler.getDiagnostics().setSuppressSystemWarnings(false);
@@ -279,6 +282,7 @@ struct Unit::State {
 Unit::Unit(const Attempt& attempt, const Source& source, const Target& target) : state_(std::make_unique<State>()) {
     clang::CompilerInstance& compiler = state_->compiler;
     state_->text = attempt.text;
+    state_->notations = attempt.notations;
     state_->action.skips_bodies = attempt.skips_bodies;
     state_->configure(attempt, source, target);
     if (!compiler.createTarget() || !state_->action.BeginSourceFile(compiler, state_->input(source.path))) {
@@ -356,6 +360,14 @@ std::vector<std::string> Unit::dropped_attributes(const clang::NamedDecl& declar
         }
     }
     return names;
+}
+
+const pasted::CustomNotation* Unit::notation_at(SourceLocation parenthesis) const {
+    if (state_->notations.empty() || parenthesis.isInvalid()) return nullptr;
+    const SourceManager& sources = context().getSourceManager();
+    const auto [file, offset] = sources.getDecomposedSpellingLoc(parenthesis);
+    const auto found = state_->notations.find(offset);
+    return file != sources.getMainFileID() || found == state_->notations.end() ? nullptr : &found->second;
 }
 
 }  // namespace convoke

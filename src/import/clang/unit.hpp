@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "import/pasted/custom_notation.hpp"
 #include "import/source.hpp"
 
 namespace clang {
@@ -12,6 +13,7 @@ class ASTContext;
 class CXXRecordDecl;
 class NamedDecl;
 class QualType;
+class SourceLocation;
 class SourceRange;
 }  // namespace clang
 
@@ -29,6 +31,8 @@ struct Attempt {
     bool skips_bodies = false;
     /// Errors say "did you mean", which is slow.
     bool suggests = false;
+    /// What has been taken out of `text`.
+    pasted::CustomNotations notations{};
 };
 
 /// What Clang had to say against an attempt.
@@ -69,6 +73,8 @@ public:
     /// as `stdcall` or `regparm2`. Those within `parameters` belong to a parameter instead.
     [[nodiscard]] std::vector<std::string> dropped_attributes(const clang::NamedDecl& declaration,
                                                               clang::SourceRange parameters) const;
+    /// What a decompiler's notation says of the parameter list that opens there. Null for nothing.
+    [[nodiscard]] const pasted::CustomNotation* notation_at(clang::SourceLocation parenthesis) const;
 
 private:
     struct State;

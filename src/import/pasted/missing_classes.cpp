@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 
+#include "import/pasted/custom_notation.hpp"
 #include "import/pasted/rewrite.hpp"
 #include "import/pasted/tokens.hpp"
 
@@ -38,6 +39,14 @@ std::size_t declaration_end(const Tokens& tokens, std::size_t index) {
     return index;
 }
 
+/// Whether tokens `first` up to `end` say where values travel.
+bool is_custom(const Tokens& tokens, std::size_t first, std::size_t end) {
+    for (std::size_t index = first; index < end; ++index) {
+        if (is_custom_mark(tokens[index]) && tokens[index] != "__spoils") return true;
+    }
+    return false;
+}
+
 std::optional<Method> find_method(const Tokens& tokens, std::size_t first, std::size_t last) {
     for (std::size_t index = first; index < last && !is_among(tokens[index], "{ ="); ++index) {
         if (is_among(tokens[index], "( <")) index = tokens.closing(index);
@@ -48,6 +57,11 @@ std::optional<Method> find_method(const Tokens& tokens, std::size_t first, std::
         if (tokens[method.name] == "operator") {
             do ++method.open;
             while (method.open < last && tokens[method.open] != "(");
+        }
+        // The place of a custom convention's result.
+        if (tokens[method.open] == "@") ++method.open;
+        if (tokens[method.open] == "<" && is_custom(tokens, first, method.open)) {
+            method.open = tokens.closing(method.open) + 1;
         }
         index = method.name;
         if (tokens[method.open] != "(") continue;
@@ -63,11 +77,19 @@ std::string as_member(const Tokens& tokens, const Method& method) {
     // A decompiler writes `this` out as the first parameter.
     std::size_t first_parameter_end = method.open + 1;
     while (first_parameter_end < method.end && !is_among(tokens[first_parameter_end], ", )")) ++first_parameter_end;
-    const bool has_this = tokens[first_parameter_end - 1] == "this";
+    // A custom convention hides no parameter, so there it stays.
+    const bool is_static = is_custom(tokens, method.first, method.end);
+    const bool has_this = !is_static && tokens[first_parameter_end - 1] == "this";
+    const bool is_destructor = tokens[method.name] == "~";
 
     std::string member = tokens[method.first + 1] == ":" ? "" : "public: ";
     for (std::size_t index = method.first; index < method.end; ++index) {
         if (index == method.scope) index = method.name;
+        if (is_static && index == method.name && (is_destructor || tokens[index] == tokens[index - 2])) {
+            if (is_destructor) member += structor_mark;
+            member += std::string(tokens[is_destructor ? ++index : index]) + structor_mark;
+            continue;
+        }
         if (has_this && index == method.open + 1)
             index = first_parameter_end + (tokens[first_parameter_end] == "," ? 1 : 0);
         if (is_among(tokens[index], "override final")) {
@@ -76,6 +98,7 @@ std::string as_member(const Tokens& tokens, const Method& method) {
         }
         member.append(tokens[index]).append(tokens.end_offset(index) == tokens.offset(index + 1) ? "" : " ");
     }
+    if (is_static && member.find("static ") == member.npos) member.insert(member.find(':') + 1, " static ");
     return member + "; ";
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 
-#include "import/input_error.hpp"
 #include "import/pasted/rewrite.hpp"
 #include "import/pasted/tokens.hpp"
 
@@ -28,12 +27,6 @@ public:
         for (std::size_t index = 0; index < tokens_.size(); index = tokens_.next_line(index)) erase_heading(index);
         for (std::size_t index = 0; index < tokens_.size(); ++index) {
             const std::string_view token = tokens_[index];
-            if (token == "__usercall" || token == "__userpurge") {
-                throw InputError(std::string(token) +
-                                 " names registers of its own, which no convention does. If they are "
-                                 "eax, edx and ecx in that order, write __attribute__((regparm(N))), with __stdcall "
-                                 "where the callee pops.");
-            }
             if (token == "(") erase_forward_parameters(index);
             if (token == "[") index = rewrite_brackets(index);
         }
@@ -41,11 +34,7 @@ public:
     }
 
 private:
-    void erase(std::size_t first, std::size_t last) {
-        for (std::size_t at = tokens_.offset(first); at < tokens_.end_offset(last); ++at) {
-            if (result_.text[at] != '\n' && result_.text[at] != '\r') result_.text[at] = ' ';
-        }
-    }
+    void erase(std::size_t first, std::size_t last) { tokens_.erase(result_.text, first, last); }
 
     void erase_heading(std::size_t first) {
         const std::size_t last = tokens_.next_line(first) - 1;

@@ -18,11 +18,15 @@ struct Rewritten {
     bool has_directions = false;
 };
 
-/// Removes headings, `[in]` marks and man pages' array bounds. Throws InputError for `__usercall`.
+/// Removes headings, `[in]` marks and man pages' array bounds.
 Rewritten remove_notation(const std::string& text);
 
 /// The annotation on a class that stands in for one which the source does not show.
 inline constexpr std::string_view stand_in_mark = "convoke.stand_in";
+
+/// In a stand-in, a constructor or destructor with a custom convention is a static method, whose name
+/// has this after it, and in place of the `~`.
+inline constexpr char structor_mark = '$';
 
 /// Moves each `Class::method(…)` whose class the text does not define into a stand-in class.
 void add_missing_classes(Rewritten& rewritten);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "import/pasted/custom_notation.hpp"
 #include "import/pasted/vocabulary.hpp"
 
 namespace convoke::pasted {
@@ -106,6 +107,7 @@ bool has_foreign_words(const Tokens& tokens, const Target& target) {
         const bool is_telling =
             std::ranges::none_of(word, llvm::isLower) || word.starts_with('_') || word.starts_with("undefined");
         if (word.starts_with("sub_") || word.starts_with("FUN_") || word == "param_1" || word == "__int64") return true;
+        if (is_custom_mark(word)) return true;
         if (!is_word(word) || !is_telling || !seen.emplace(word).second) continue;
         if (is_long_pointer(word) || !foreign_type(word, target).empty() || !foreign_macro(word, false).empty())
             return true;

@@ -61,6 +61,12 @@ std::size_t Tokens::next_line(std::size_t index) const {
     return size();
 }
 
+void Tokens::erase(std::string& copy, std::size_t first, std::size_t last) const {
+    for (std::size_t at = offset(first); at < end_offset(last); ++at) {
+        if (copy[at] != '\n' && copy[at] != '\r') copy[at] = ' ';
+    }
+}
+
 bool is_among(std::string_view word, std::string_view list) {
     if (word.empty()) return false;
     for (std::size_t at = list.find(word); at != list.npos; at = list.find(word, at + 1)) {

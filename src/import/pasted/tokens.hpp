@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +31,8 @@ public:
     [[nodiscard]] std::size_t closing(std::size_t index) const;
     /// The first token of a later line.
     [[nodiscard]] std::size_t next_line(std::size_t index) const;
+    /// Overwrites tokens `first` to `last` with spaces in a copy of the text. Lines and columns stay in place.
+    void erase(std::string& copy, std::size_t first, std::size_t last) const;
 
 private:
     std::string_view text_;

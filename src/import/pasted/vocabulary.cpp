@@ -146,7 +146,7 @@ constexpr auto foreign_macros = std::to_array<Entry>({
      "DECLSPEC_NORETURN DECLSPEC_ALLOCATOR __kernel_entry __drv_aliasesMem _ACRTIMP _CRTIMP FAR NEAR IN OUT OPTIONAL "
      "__in "
      "__out __inout __in_opt __out_opt __inout_opt __reserved __ptr64 __unaligned UNALIGNED __noreturn __hidden "
-     "noreturn",
+     "__return_ptr __struct_ptr __array_ptr __cppobj __pure noreturn",
      ""},
 });
 
@@ -239,8 +239,9 @@ bool is_convention(std::string_view name) {
     const Entry* entry = find(foreign_macros, name);
     llvm::StringRef keyword = entry != nullptr ? entry->meaning : name;
     keyword.consume_front("HRESULT ");
-    return keyword.starts_with("_") &&
-           is_among(keyword.trim('_'), "cdecl stdcall fastcall thiscall vectorcall pascal register clrcall attribute");
+    return keyword.starts_with("_") && is_among(keyword.trim('_'),
+                                                "cdecl stdcall fastcall thiscall vectorcall pascal register clrcall "
+                                                "attribute usercall userpurge spoils");
 }
 
 std::string foreign_macro(std::string_view name, bool takes_arguments) {
