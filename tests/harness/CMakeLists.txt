@@ -3,10 +3,10 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 
 # Nothing refers to a file of rows, so an archive would drop it.
 add_library(harness_objects OBJECT ${sources})
-target_link_libraries(harness_objects PUBLIC convoke_libffi convoke_tool test_process ${CMAKE_DL_LIBS})
-target_compile_definitions(harness_objects PRIVATE CONVOKE_LIBFFI_FILE="$<TARGET_FILE:convoke_libffi>")
+target_link_libraries(harness_objects PUBLIC convoke_tool test_process)
 # These work on every byte of every call.
-set_source_files_properties(batch.cpp places.cpp program.cpp trial.cpp engines/stage.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(batch.cpp places.cpp probe.cpp program.cpp trial.cpp engines/story.cpp
+                            PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(convoke_harness main.cpp)
 target_link_libraries(convoke_harness PRIVATE harness_objects CLI11::CLI11)

@@ -46,6 +46,14 @@ struct Subject {
 struct BuildOptions {
     Language language = Language::c;
     bool optimize = false;
+    /// The runtime's rows try each case in some of many ways, which a number picks. Case N has this
+    /// one plus N times the step, so that with a step of 0 a failure's shrunk cases are tried as it was.
+    std::uint32_t variant = 0;
+    std::uint32_t variant_step = 1;
+
+    [[nodiscard]] std::uint32_t variant_of(std::size_t number) const {
+        return variant + static_cast<std::uint32_t>(number) * variant_step;
+    }
 };
 
 /// Cases that are compiled together.

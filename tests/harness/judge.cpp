@@ -34,22 +34,20 @@ std::string check_form(const Subject& subject) {
     return fault;
 }
 
-/// Runs one kind of trial on the subjects at `indices`, and returns what is wrong with each.
+}  // namespace
+
 std::vector<std::string> try_all(const Program& program, const Batch& batch, std::span<const std::size_t> indices,
-                                 Script (Trial::*script)() const, std::string (Trial::*check)(ByteSpan) const) {
-    const auto trial = [&](std::size_t index) { return Trial{*batch.row, batch.subjects[index], index}; };
+                                 Trial (*trial)(const Batch&, std::size_t)) {
     std::vector<Script> scripts;
-    for (const std::size_t index : indices) scripts.push_back((trial(index).*script)());
-    const auto reports = program.run(scripts);
+    for (const std::size_t index : indices) scripts.push_back(trial(batch, index).script());
+    const std::vector<Bytes> reports = program.run(scripts);
     std::vector<std::string> faults(batch.subjects.size());
     for (std::size_t place = 0; place < indices.size(); ++place) {
-        const auto& report = reports[place];
-        faults[indices[place]] = report ? (trial(indices[place]).*check)(*report) : "it crashes";
+        const bool is_whole = reports[place].size() == scripts[place].report_size;
+        faults[indices[place]] = is_whole ? trial(batch, indices[place]).check(reports[place]) : "it crashes";
     }
     return faults;
 }
-
-}  // namespace
 
 std::vector<Verdict> judge_by_probe(const Batch& batch) {
     const Program program(batch);
@@ -57,9 +55,9 @@ std::vector<Verdict> judge_by_probe(const Batch& batch) {
     if (program.checks_layouts()) {
         const LayoutCheck layouts(batch);
         // One byte more, so that even a batch without records shows that the program runs.
-        const auto kept = program.run({{plain_script(Program::layouts, layouts.kept_size() + 1)}}).front();
-        if (!kept) throw std::runtime_error("the program does not run");
-        layouts.compare(*kept, verdicts);
+        const Bytes kept = program.run({{plain_script(Program::layouts, layouts.kept_size() + 1)}}).front();
+        if (kept.size() <= layouts.kept_size()) throw std::runtime_error("the program does not run");
+        layouts.compare(kept, verdicts);
     }
 
     std::vector<std::size_t> sound;
@@ -70,10 +68,10 @@ std::vector<Verdict> judge_by_probe(const Batch& batch) {
         if (fault.empty()) sound.push_back(index);
     }
 
-    const auto as_caller = try_all(program, batch, sound, &Trial::caller_script, &Trial::check_caller);
-    const auto as_callee = try_all(program, batch, sound, &Trial::callee_script, &Trial::check_callee);
+    const auto as_caller = try_all(program, batch, sound, Trial::of_caller);
+    const auto as_callee = try_all(program, batch, sound, Trial::of_callee);
     std::erase_if(sound, [&](std::size_t index) { return as_caller[index].empty() && as_callee[index].empty(); });
-    const auto own = try_all(program, batch, sound, &Trial::own_script, &Trial::check_own);
+    const auto own = try_all(program, batch, sound, Trial::of_compiler);
     for (const std::size_t index : sound) {
         verdicts[index] = {as_caller[index], as_callee[index], "", !own[index].empty()};
     }

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "harness/engines/episodes.hpp"
 #include "harness/proof.hpp"
 
 namespace convoke::harness {
@@ -14,14 +15,31 @@ struct Options {
     std::size_t shown = 1;
     std::size_t contradictions_shown = 0;
     std::pair<std::size_t, std::size_t> shard{0, 1};
+    std::filesystem::path kept{};
     bool list = false;
+    bool tally = false;
     bool unshrunk = false;
 };
 
 void show(const Row& row, const std::vector<Finding>& findings, std::size_t count, const Options& options) {
     for (const Finding& finding : std::span(findings).first(std::min(count, findings.size()))) {
-        fmt::print("{}\n", describe(row, options.unshrunk ? finding : shrink(row, finding)));
+        const Finding shown = options.unshrunk ? finding : shrink(row, finding);
+        fmt::print("{}\n", describe(row, shown));
+        if (options.kept.empty()) continue;
+        folders.kept = options.kept;
+        Proof again;
+        judge(row, shown.options, {&shown.source, 1}, again);
+        folders.kept.clear();
     }
+}
+
+/// Whether every kind of trial had its turn, as it must unless the run was cut short.
+bool is_complete(const Row& row, const Proof& proof) {
+    if (!row.must_try || proof.agreed < row.count) return true;
+    std::vector<std::string> missing = row.must_try();
+    std::erase_if(missing, [&](const std::string& kind) { return proof.tried.contains(kind); });
+    for (const std::string& kind : missing) fmt::print("    never tried: {}\n", kind);
+    return missing.empty();
 }
 
 bool run_row(const Row& row, const Options& options) {
@@ -33,9 +51,12 @@ bool run_row(const Row& row, const Options& options) {
                        proof.contradictions.size());
         }
         for (const auto& [excuse, count] : proof.excused) fmt::print("    {} left out: {}\n", count, excuse);
+        if (options.tally) {
+            for (const auto& [kind, count] : proof.tried) fmt::print("    {} tried: {}\n", count, kind);
+        }
         show(row, proof.failures, options.shown, options);
         show(row, proof.contradictions, options.contradictions_shown, options);
-        return proof.failures.empty();
+        return proof.failures.empty() && is_complete(row, proof);
     } catch (const std::exception& error) {
         fmt::print("{}: {}\n", row.name, error.what());
         return false;
@@ -70,7 +91,15 @@ int main(int argc, char** argv) try {
     app.add_option("--contradictions", options.contradictions_shown, "How many of a compiler's own to print");
     app.add_flag("--no-shrink", options.unshrunk, "Print cases as they were generated");
     app.add_option("--shard", options.shard, "I N: run every Nth row, from the Ith");
+    app.add_flag("--tally", options.tally, "Print how many cases went through each of the runtime's trials");
+    app.add_option("--keep", options.kept, "A folder for the last printed case's program, source and script");
+    app.add_option("--episodes", convoke::harness::chosen_episodes,
+                   "A shell pattern over calls, batches, methods, adapters, guards and custom");
+    auto& folders = convoke::harness::folders;
+    app.add_option("--libraries", folders.libraries, "The folder with each preset's build");
+    app.add_option("--sources", folders.sources, "The tree with the headers, the probes and the engine");
     CLI11_PARSE(app, argc, argv);
+    for (auto* folder : {&folders.libraries, &folders.sources}) *folder = absolute(*folder);
     return convoke::harness::run(options);
 } catch (const std::exception& error) {
     std::fputs(error.what(), stderr);

@@ -33,14 +33,19 @@ Bytes from_x87(ByteSpan bytes, std::size_t size) {
 
 }  // namespace
 
-Bytes junk(std::size_t size) {
+unsigned x87_count(const Plan& plan) {
+    return static_cast<unsigned>(
+        std::ranges::count(plan.result.pieces(), Bank::x87, [](const Piece& piece) { return piece.reg.bank; }));
+}
+
+Bytes junk(std::size_t size, std::size_t start) {
     static const Bytes supply = [] {
         Bytes bytes(SHARED_SIZE);
         std::minstd_rand random;
         for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(0x40 | (random() >> 8 & 0x3e));
         return bytes;
     }();
-    return {supply.data(), &supply.at(size)};
+    return {&supply.at(start), &supply.at(start + size)};
 }
 
 std::uint64_t little_endian(ByteSpan bytes) {
@@ -53,9 +58,9 @@ std::string hex(ByteSpan bytes) {
     return fmt::format("{:02x}", fmt::join(bytes.first(std::min<std::size_t>(bytes.size(), 64)), ""));
 }
 
-Places::Places(const Row& row, const Plan& plan, std::uint32_t stack_size)
-    : row_(row), plan_(plan), bytes_(junk(IMAGE_SIZE + stack_size)) {
-    std::fill_n(&bytes_[IMAGE_X87_COUNT], 4, 0);
+Places::Places(const Row& row, const Plan& plan, std::uint32_t stack_size, Junk kind)
+    : row_(row), plan_(plan), bytes_(junk(IMAGE_SIZE + stack_size, kind == Junk::of_answer ? IMAGE_SIZE : 0)) {
+    std::fill(&bytes_[IMAGE_X87_COUNT], &bytes_[IMAGE_X87], 0);
 }
 
 Places::Places(const Row& row, const Plan& plan, ByteSpan image, ByteSpan stack)

@@ -8,8 +8,9 @@ namespace convoke::harness {
 /// An image of the registers, and the stack above its stack pointer.
 class Places {
 public:
-    /// With junk everywhere.
-    Places(const Row& row, const Plan& plan, std::uint32_t stack_size);
+    /// With junk everywhere. An answer has other junk than a call, so that a register which is lost shows.
+    enum class Junk : std::uint8_t { of_call, of_answer };
+    Places(const Row& row, const Plan& plan, std::uint32_t stack_size, Junk kind = Junk::of_call);
     Places(const Row& row, const Plan& plan, ByteSpan image, ByteSpan stack = {});
 
     [[nodiscard]] ByteSpan image() const { return ByteSpan(bytes_).first(IMAGE_SIZE); }
@@ -23,6 +24,8 @@ public:
     [[nodiscard]] std::uint64_t number(std::uint32_t offset, std::uint32_t size = 0) const;
 
     void put(Register reg, ByteSpan bytes);
+    /// Sets one of the image's counts and flags.
+    void put(std::uint32_t offset, std::uint8_t number) { bytes_[offset] = number; }
     /// Does what the sender of a direct value must do.
     void put(const Value& value, const Datum& datum);
     /// What is wrong with a direct value that compiled code has sent, or nothing.
@@ -37,8 +40,14 @@ private:
     Bytes bytes_;
 };
 
+inline bool is_x86(const Target& target) {
+    return target.architecture == Architecture::x86_32 || target.architecture == Architecture::x86_64;
+}
+/// How many values a callee leaves on the x87 stack.
+unsigned x87_count(const Plan& plan);
+
 /// Bytes that no value has: from 0x40 to 0x7e, and even, so that none is a true `bool`.
-Bytes junk(std::size_t size);
+Bytes junk(std::size_t size, std::size_t start = 0);
 std::uint64_t little_endian(ByteSpan bytes);
 std::string hex(ByteSpan bytes);
 

@@ -54,9 +54,18 @@ void Script::report(std::uint32_t from, std::uint32_t size) {
     report_size += size;
 }
 
-Program::Program(const Batch& batch) : batch_(batch) {
+void Script::append(const Script& more) {
+    bytes += more.bytes;
+    report_size += more.report_size;
+}
+
+Program::Program(const Batch& batch, std::vector<std::string> environment)
+    : batch_(batch), environment_(std::move(environment)) {
     const SourceFile source = batch.row->write_source(batch);
-    source_name_ = source.name;
+    // When Clang crashes, it should do so quickly and leave nothing outside the folder.
+    environment_.insert(environment_.end(), {"LLVM_DISABLE_SYMBOLIZATION=1", "TMPDIR=" + folder_.path().string(),
+                                             "SOURCE=" + source.name, "FLAGS=" + flags_for(batch.options),
+                                             "TARGET=" + (folders.sources / "tests/harness/target").string()});
     folder_.write(source.name, source.text);
     const std::string list = "\nllvm-nm-19 --extern-only --format=posix ";
     const std::string listing = build_step(fmt::format("{{ {}\n}} >&2{}cases.o", batch.row->compile, list));
@@ -93,6 +102,7 @@ void Program::write_symbols(const std::string& listing) {
     std::string table = ".data\n.balign 8\n.globl symbols_\nsymbols_:\n.dc.a probe_receive\n";
     const auto add = [&](const std::string& name) { table += ".dc.a " + (defined.contains(name) ? name : "0") + "\n"; };
     add("layouts_");
+    table += ".dc.a 0, 0\n";
     for (const Subject& subject : batch_.subjects) {
         add(fmt::format("callee_{}", subject.number));
         add(fmt::format("caller_{}", subject.number));
@@ -110,11 +120,7 @@ std::string Program::check_symbol(const Subject& subject) const {
 
 testing::Outcome Program::shell(const std::string& commands) const {
     return testing::run({"sh", "-ec", "ulimit -c 0\n" + commands},
-                        // When Clang crashes, it should do so quickly and leave nothing outside the folder.
-                        {.environment = {"LLVM_DISABLE_SYMBOLIZATION=1", "TMPDIR=" + folder_.path().string(),
-                                         "SOURCE=" + source_name_, "FLAGS=" + flags_for(batch_.options),
-                                         "TARGET=" + (testing::source_folder() / "tests/harness/target").string()},
-                         .folder = folder_.path()});
+                        {.environment = environment_, .folder = folder_.path()});
 }
 
 std::string Program::build_step(const std::string& commands) const {
@@ -123,25 +129,27 @@ std::string Program::build_step(const std::string& commands) const {
     return outcome.out;
 }
 
-std::vector<std::optional<Bytes>> Program::run(std::span<const Script> scripts) const {
-    std::vector<std::optional<Bytes>> reports;
-    while (reports.size() < scripts.size()) {
+std::vector<Bytes> Program::run(std::span<const Script> scripts, std::size_t deaths) const {
+    std::vector<Bytes> reports;
+    for (; reports.size() < scripts.size() && deaths > 0; --deaths) {
         const std::span<const Script> rest = scripts.subspan(reports.size());
         std::string steps;
         for (const Script& script : rest) steps += script.bytes;
         folder_.write("script", steps);
         folder_.write("log", "");
+        if (!folders.kept.empty()) {
+            folder_.write("run", batch_.row->run + "\n");
+            std::filesystem::copy(folder_.path(), folders.kept, std::filesystem::copy_options::overwrite_existing);
+        }
         // A limit on processor time ends a runaway without failing on a busy machine.
         const testing::Outcome outcome = shell("ulimit -t 10\n" + batch_.row->run);
         if (outcome.status == 126 || outcome.status == 127) throw std::runtime_error(outcome.err);
         const std::string log = testing::read_file(folder_ / "log");
         std::string_view unread = log;
         for (const Script& script : rest) {
-            if (unread.size() < script.report_size) {
-                reports.emplace_back();
-                break;
-            }
-            reports.emplace_back(Bytes(unread.begin(), unread.begin() + script.report_size));
+            const std::string_view report = unread.substr(0, script.report_size);
+            reports.emplace_back(report.begin(), report.end());
+            if (report.size() < script.report_size) break;
             unread.remove_prefix(script.report_size);
         }
     }

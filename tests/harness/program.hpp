@@ -18,7 +18,19 @@ struct Script {
     void step(std::uint32_t kind, std::uint32_t to = 0, std::uint32_t from = 0, std::uint32_t size = 0);
     void write(std::uint32_t to, ByteSpan data);
     void report(std::uint32_t from, std::uint32_t size);
+    void append(const Script& more);
 };
+
+/// Where programs' parts come from, and where they go.
+struct Folders {
+    /// Has include/ and tests/harness/target/.
+    std::filesystem::path sources = testing::source_folder();
+    /// Has a build for each preset.
+    std::filesystem::path libraries = testing::build_folder().parent_path();
+    /// If set, each program is copied here with its source and its script, before it runs.
+    std::filesystem::path kept{};
+};
+inline Folders folders;
 
 /// A batch, compiled and linked by its row's commands.
 class Program {
@@ -26,17 +38,21 @@ public:
     /// Places in the program's table `symbols_`.
     static constexpr std::uint32_t receiver = 0;
     static constexpr std::uint32_t layouts = 1;
-    static constexpr std::uint32_t callee(std::size_t subject) { return static_cast<std::uint32_t>(2 + 2 * subject); }
+    /// An engine fills these two.
+    static constexpr std::uint32_t engine_caller = 2;
+    static constexpr std::uint32_t engine_callback = 3;
+    static constexpr std::uint32_t callee(std::size_t subject) { return static_cast<std::uint32_t>(4 + 2 * subject); }
     static constexpr std::uint32_t caller(std::size_t subject) { return callee(subject) + 1; }
 
-    explicit Program(const Batch& batch);
+    /// The row's commands also find `environment`.
+    explicit Program(const Batch& batch, std::vector<std::string> environment = {});
 
-    [[nodiscard]] std::string path() const { return folder_ / "program"; }
     [[nodiscard]] bool checks_layouts() const { return checks_layouts_; }
     /// Empty when the compiler's object file defines the symbol that Convoke predicts.
     [[nodiscard]] std::string check_symbol(const Subject& subject) const;
-    /// What each script reports, or nothing where the program dies in it.
-    [[nodiscard]] std::vector<std::optional<Bytes>> run(std::span<const Script> scripts) const;
+    /// What each script reports, which falls short where the program dies in it. It gives up on the
+    /// other scripts after `deaths` of those.
+    [[nodiscard]] std::vector<Bytes> run(std::span<const Script> scripts, std::size_t deaths = SIZE_MAX) const;
 
 private:
     [[nodiscard]] testing::Outcome shell(const std::string& commands) const;
@@ -45,7 +61,7 @@ private:
 
     const Batch& batch_;
     testing::ScratchFolder folder_;
-    std::string source_name_;
+    std::vector<std::string> environment_;
     std::multimap<std::size_t, std::string> callee_symbols_;
     bool checks_layouts_ = false;
 };

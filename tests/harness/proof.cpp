@@ -65,9 +65,12 @@ bool judge_or_bisect(const Row& row, BuildOptions options, std::span<const Case>
         const Verdict& verdict = verdicts[index];
         if (verdict.is_failure() || verdict.contradicts_itself) {
             auto& findings = verdict.is_failure() ? proof.failures : proof.contradictions;
-            findings.push_back({batch.subjects[index].source, options, verdict});
+            const Subject& subject = batch.subjects[index];
+            const BuildOptions same{options.language, options.optimize, options.variant_of(subject.number), 0};
+            findings.push_back({subject.source, same, verdict});
         } else {
             ++proof.agreed;
+            for (const std::string& kind : verdict.tried) ++proof.tried[kind];
         }
     }
     return true;
@@ -86,10 +89,11 @@ Proof prove(const Row& row, std::uint64_t seed, std::size_t count, std::size_t m
     for (std::size_t round = 0; proof.agreed < count && proof.failures.size() < max_failures; ++round) {
         // Optimised code costs more to build, so its batches are a ninth of the size. It comes first,
         // which leaves the cheap batches to make up for the cases that are excused.
-        const BuildOptions options{round % languages == 0 ? Language::c : Language::cxx, round / languages % 2 == 0};
+        const std::uint64_t batch_seed = mix(seed, fmt::format("{} {}", row.name, round));
+        const BuildOptions options{round % languages == 0 ? Language::c : Language::cxx, round / languages % 2 == 0,
+                                   static_cast<std::uint32_t>(batch_seed >> 40)};
         const std::size_t missing = count - proof.agreed;
         const std::size_t wanted = options.optimize ? size / 9 + 1 : std::min(size, missing) * 11 / 10 + 1;
-        const std::uint64_t batch_seed = mix(seed, fmt::format("{} {}", row.name, round));
         judge(row, options, generate(row.features, options.language, batch_seed, wanted), proof);
         if (round > 8 && proof.agreed == 0) throw std::runtime_error("every case is excused");
     }

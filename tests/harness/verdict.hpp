@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace convoke::harness {
 
@@ -13,6 +14,8 @@ struct Verdict {
     std::string other{};
     /// The compiler's own caller and callee fail with each other.
     bool contradicts_itself = false;
+    /// The kinds of trial that it went through, in a row that has many.
+    std::vector<std::string> tried{};
 
     /// No Plan can suit both sides of a compiler that contradicts itself, but it must suit one.
     [[nodiscard]] bool is_failure() const {

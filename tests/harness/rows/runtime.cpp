@@ -1,49 +1,75 @@
-#include "harness/engines/engine.hpp"
+// The runtime's rows are the compilers' rows, with an engine linked in.
+#include "harness/engines/episodes.hpp"
 #include "harness/rows/family.hpp"
-#include "harness/rows/x86_64.hpp"
 
 namespace convoke::harness {
 namespace {
 
-Row engine_row(std::string_view name, Engine* engine, Compiler compiler, Convention convention) {
-    Row row = x86_64_row(find_target("x86_64-linux-gnu")->with(compiler), convention);
-    row.name = fmt::format("{}/{}/{}", name, name_of(compiler), name_of(convention));
-    row.features.cxx = false;
+std::vector<Row> rows();
+const RowTable table(rows);
+
+std::string convention_in(const Row& row) { return row.name.substr(row.name.rfind('/') + 1); }
+
+/// Whether the row's code is among what the platform's runtime is tried against.
+bool runs_on(const Row& row, const Platform& platform) {
+    const Target& host = platform.target;
+    if (row.target.architecture != host.architecture) return false;
+    if (row.target.compiler == Compiler::msvc) {
+        return host.system == System::windows || (host.name == "x86_64-linux-gnu" && convention_in(row) != "sysv64");
+    }
+    // On Windows, Clang stands in for Microsoft's compiler.
+    return row.target.name == host.name && (host.system != System::windows || row.target.compiler == Compiler::gcc);
+}
+
+Row engine_row(Row row, const Platform& platform, Client client) {
+    row.name = fmt::format("{}/{}/{}/{}", client == Client::c_api ? "runtime" : "libffi", platform.target.name,
+                           name_of(row.target.compiler), convention_in(row));
+    if (row.target.name == "i686-windows-msvc" && row.features.cxx) {
+        // Wine needs the real thing, not ELF.
+        row.compile =
+            "clang-19 --target=i686-pc-windows-msvc $FLAGS -mavx -mno-stack-arg-probe -mllvm -fast-isel=false "
+            "-c $SOURCE -o cases.o";
+    }
+    add_engine_commands(row, platform);
     // A callback may preserve more than it must.
     row.machine.clobbered = {};
-    row.compile += " -fPIC";
-    row.link = fmt::format(
-        "gcc -shared -fPIC -nostdlib -Wl,-Bsymbolic $TARGET/{} $TARGET/agent.c $TARGET/in_process.c symbols.s cases.o "
-        "-o program",
-        x86_64_probe());
-    row.count = 2000;
-    row.judge = [engine](const Batch& batch) { return judge_engine(engine, batch); };
+    row.count = 100;
+    row.judge = [=](const Batch& batch) { return judge_engine(platform, client, batch); };
+    row.must_try = [=] { return kinds_to_try(platform, client, row); };
     return row;
 }
 
 /// Only what an `ffi_type` can describe.
-Row libffi_row(Convention convention) {
-    Row row = engine_row("libffi", bind_through_libffi, Compiler::gcc, convention);
+Row libffi_row(Row row, const Platform& platform) {
     Features& features = row.features;
     features.floats = scalars({"long double"});
-    features.unions = features.bit_fields = features.packed = features.empty = features.flexible = false;
+    features.cxx = features.unions = features.bit_fields = features.packed = features.empty = features.flexible = false;
     features.max_align = 0;
-    features.vectors = {vector_of("int", 8), vector_of("float", 8), vector_of("float", 16), vector_of("short", 16)};
-    if (convention == Convention::win64) features.vectors.clear();
-    return row;
+    features.vectors.clear();
+    if (convention_in(row) == "sysv64") {
+        features.vectors = {vector_of("int", 8), vector_of("float", 8), vector_of("float", 16), vector_of("short", 16)};
+    }
+    return engine_row(row, platform, Client::libffi);
+}
+
+bool libffi_has(const Row& row, const Platform& platform) {
+    return platform.target.system == System::gnu_linux && row.target == platform.target &&
+           convention_in(row).find("regparm") == std::string::npos;
 }
 
 std::vector<Row> rows() {
     std::vector<Row> rows;
-    for (const Convention convention : {Convention::sysv64, Convention::win64}) {
-        rows.push_back(engine_row("runtime", bind_through_c_api, Compiler::gcc, convention));
-        rows.push_back(engine_row("runtime", bind_through_c_api, Compiler::clang, convention));
-        rows.push_back(libffi_row(convention));
+    for (const RowTable* other = RowTable::first; other != nullptr; other = other->next) {
+        if (other == &table) continue;
+        for (const Row& row : other->make_rows()) {
+            for (const Platform& platform : platforms()) {
+                if (runs_on(row, platform)) rows.push_back(engine_row(row, platform, Client::c_api));
+                if (libffi_has(row, platform)) rows.push_back(libffi_row(row, platform));
+            }
+        }
     }
     return rows;
 }
-
-const RowTable table(rows);
 
 }  // namespace
 }  // namespace convoke::harness

@@ -106,7 +106,7 @@ TEST(Mutation, Layout) {
 }
 
 TEST(Mutation, RuntimeUnderTheOtherCompilersRules) {
-    Row row = row_named("runtime/gcc/sysv64");
+    Row row = row_named("runtime/x86_64-linux-gnu/gcc/sysv64");
     row.target = row.target.with(Compiler::clang);
     Proof proof;
     judge(row, {}, {{taking({written("struct { float f; int : 8; } @")}), taking({scalar("int")})}}, proof);

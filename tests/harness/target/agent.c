@@ -1,15 +1,5 @@
-/* Runs on the target, without a C library, and carries out the harness's script. */
-#include "protocol.h"
-
-typedef __UINTPTR_TYPE__ Word;
-
-extern unsigned char shared_[];
-extern const Word symbols_[];
-
-/* The probe supplies these. The first two return how many bytes they moved, 0 or less at the end. */
-long probe_read(void* bytes, unsigned long size);
-long probe_write(const void* bytes, unsigned long size);
-void probe_call(void);
+/* Runs on the target, needs no C library, and carries out the harness's script. */
+#include "agent.h"
 
 static int read_fully(void* bytes, unsigned long size) {
     for (unsigned char* next = bytes; size > 0;) {
@@ -37,8 +27,7 @@ static void copy(volatile unsigned char* to, const unsigned char* from, unsigned
 
 static Word* word_at(unsigned offset) { return (Word*)(void*)(shared_ + offset); }
 
-/* The start-up code calls this once. `probe_receive` calls it again, in the middle of a step. */
-void agent_run(void) {
+PROBE_CALL void agent_run(void) {
     struct {
         unsigned kind, to, from, size;
     } step;
@@ -47,12 +36,15 @@ void agent_run(void) {
         case STEP_WRITE: read_fully(shared_ + step.to, step.size); break;
         case STEP_ADDRESS: *word_at(step.to) = (Word)(shared_ + step.from); break;
         case STEP_SYMBOL: *word_at(step.to) = symbols_[step.from]; break;
-        case STEP_ADD: *word_at(step.to) += step.size; break;
+        case STEP_ADD: *word_at(step.to) += (Word)(int)step.size; break;
         case STEP_COPY: copy(shared_ + step.to, shared_ + step.from, step.size); break;
         case STEP_FETCH: copy(shared_ + step.to, (unsigned char*)*word_at(step.from), step.size); break;
         case STEP_STORE: copy((unsigned char*)*word_at(step.to), shared_ + step.from, step.size); break;
         case STEP_CALL: probe_call(); break;
         case STEP_REPORT: write_fully(shared_ + step.from, step.size); break;
+#ifdef WITH_ENGINE
+        case STEP_ENGINE: engine_obey(step.to); break;
+#endif
         default: return;
         }
     }

@@ -65,6 +65,7 @@ function probe_receive
     ldr pc, [lr, #IMAGE_RETURN]
 
 /* Clang calls these, which come with a C library. */
+#ifndef WITH_ENGINE
 .irp suffix, , 4, 8
 function __aeabi_memcpy\suffix
     b memcpy
@@ -73,5 +74,6 @@ function __aeabi_memclr\suffix
     movs r1, #0
     b memset
 .endr
+#endif
 
     .section .note.GNU-stack, "", %progbits

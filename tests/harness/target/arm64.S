@@ -34,7 +34,11 @@
 .endm
 
     .text
-    .globl _start, probe_read, probe_write, probe_entry, probe_call, probe_receive
+    .globl probe_entry, probe_call, probe_receive
+
+/* With an engine, the C library starts the program, and engine/ has its input and output. */
+#ifndef WITH_ENGINE
+    .globl _start, probe_read, probe_write
 
 _start:
     bl agent_run
@@ -53,6 +57,7 @@ probe_write:
     sub x0, x8, #63
     svc #0
     ret
+#endif
 
 probe_entry:
     ldr x16, =shared_

@@ -23,7 +23,11 @@
 .endm
 
     .text
-    .globl _start, probe_read, probe_write, probe_entry, probe_call, probe_receive
+    .globl probe_entry, probe_call, probe_receive
+
+/* With an engine, the C library starts the program, and engine/ has its input and output. */
+#ifndef WITH_ENGINE
+    .globl _start, probe_read, probe_write
 
 _start:
     call agent_run
@@ -42,6 +46,7 @@ probe_write:
     addi a0, a7, -63
     ecall
     ret
+#endif
 
 probe_entry:
     ld t1, shared_ + SHARED_TARGET

@@ -2,6 +2,7 @@
    The MMX registers are the x87's under other names, and share their room in an image. */
 #include "protocol.h"
 
+#define DIRECTION_FLAG 0x400
 #define AT(offset) shared_ + offset
 
 .macro each_register action, image
@@ -34,7 +35,11 @@
 .endm
 
     .text
-    .globl _start, probe_read, probe_write, probe_entry, probe_call, probe_receive
+    .globl probe_entry, probe_call, probe_receive
+
+/* With an engine, the C library starts the program, and engine/ has its input and output. */
+#ifndef WITH_ENGINE
+    .globl _start, probe_read, probe_write
 
 _start:
     call agent_run
@@ -55,6 +60,7 @@ probe_write:
     int $0x80
     pop %ebx
     ret
+#endif
 
 probe_entry:
     jmp *AT(SHARED_TARGET)
@@ -79,6 +85,11 @@ probe_call:
 1:  each_mmx store, SHARED_AFTER
 2:  fninit
     mov AT(SHARED_PRIVATE), %esp
+    pushf
+    pop %eax
+    and $(DIRECTION_FLAG), %eax
+    mov %eax, AT(SHARED_AFTER + IMAGE_DIRECTION)
+    cld
     popa
     ret
 
@@ -90,10 +101,17 @@ probe_receive:
     call agent_run
 
     each_mmx load, SHARED_RECEIVED
-    cmpl $0, AT(SHARED_RECEIVED + IMAGE_X87_COUNT)
+    cmpl $1, AT(SHARED_RECEIVED + IMAGE_X87_COUNT)
+    jb 2f
     je 1f
-    fldt AT(SHARED_RECEIVED + IMAGE_X87)
-1:  each_register load, SHARED_RECEIVED
+    fldt AT(SHARED_RECEIVED + IMAGE_X87 + 16)
+1:  fldt AT(SHARED_RECEIVED + IMAGE_X87)
+2:  cmpl $0, AT(SHARED_RECEIVED + IMAGE_DIRECTION)
+    je 3f
+    std
+3:  each_register load, SHARED_RECEIVED
     jmp *AT(SHARED_RECEIVED + IMAGE_RETURN)
 
+#ifdef __ELF__
     .section .note.GNU-stack, "", @progbits
+#endif

@@ -2,6 +2,7 @@
    VECTOR names the widest vector registers of this processor, `ymm` or `zmm`. */
 #include "protocol.h"
 
+#define DIRECTION_FLAG 0x400
 #define AT(offset) shared_ + offset(%rip)
 
 .macro each_register action, image
@@ -29,9 +30,11 @@
 .endm
 
     .text
-    /* in_process.c has its own. */
-    .weak probe_read, probe_write
-    .globl _start, probe_entry, probe_call, probe_receive
+    .globl probe_entry, probe_call, probe_receive
+
+/* With an engine, the C library starts the program, and engine/ has its input and output. */
+#ifndef WITH_ENGINE
+    .globl _start, probe_read, probe_write
 
 _start:
     call agent_run
@@ -50,6 +53,7 @@ probe_write:
     mov %eax, %edi
     syscall
     ret
+#endif
 
 /* Every generated caller calls this. It must disturb no argument. */
 probe_entry:
@@ -76,6 +80,11 @@ probe_call:
     fninit
 
     mov AT(SHARED_PRIVATE), %rsp
+    pushf
+    pop %rax
+    and $(DIRECTION_FLAG), %eax
+    mov %eax, AT(SHARED_AFTER + IMAGE_DIRECTION)
+    cld
     .irp name, r15, r14, r13, r12, rbp, rbx
         pop %\name
     .endr
@@ -93,7 +102,12 @@ probe_receive:
     je 1f
     fldt AT(SHARED_RECEIVED + IMAGE_X87 + 16)
 1:  fldt AT(SHARED_RECEIVED + IMAGE_X87)
-2:  each_register load, SHARED_RECEIVED
+2:  cmpl $0, AT(SHARED_RECEIVED + IMAGE_DIRECTION)
+    je 3f
+    std
+3:  each_register load, SHARED_RECEIVED
     jmp *AT(SHARED_RECEIVED + IMAGE_RETURN)
 
+#ifdef __ELF__
     .section .note.GNU-stack, "", @progbits
+#endif
