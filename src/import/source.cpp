@@ -212,6 +212,10 @@ private:
 
 std::vector<Function> import_source(const Source& source, const Selection& selection, const Target& target) {
     const CrashGuard guard(report_crash);
+    return import_unguarded(source, selection, target);
+}
+
+std::vector<Function> import_unguarded(const Source& source, const Selection& selection, const Target& target) {
     return Importer(source, selection, target).run();
 }
 

@@ -34,4 +34,7 @@ struct Selection {
 /// compile or nothing is selected; a fault in one function is that function's `error`.
 std::vector<Function> import_source(const Source& source, const Selection& selection, const Target& target);
 
+/// The same without a handler for Clang's crashes, for a program that is not ours.
+std::vector<Function> import_unguarded(const Source& source, const Selection& selection, const Target& target);
+
 }  // namespace convoke
