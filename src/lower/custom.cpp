@@ -98,9 +98,7 @@ public:
         } else if (is_packed(value)) {
             push(plan_, value, 0, size, size, size);
         } else {
-            // Microsoft's compiler leaves the rest of a slot as it is.
-            const Extension widened = target_.compiler == Compiler::msvc ? Extension::none : extension(type);
-            push(plan_, value, 0, size, value.is_indirect() ? word : slot_align(type), word, widened);
+            push(plan_, value, 0, size, value.is_indirect() ? word : slot_align(type), word, extension(type));
         }
         return Rule::none;
     }

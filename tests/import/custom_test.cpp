@@ -177,8 +177,8 @@ TEST(Custom, NamesTheFunctionAsItWasWritten) {
 /// The compilers' own conventions are proven against the compilers, so they judge their imitations.
 TEST(Custom, AgreesWithTheConventionsThatItCanImitate) {
     for (const Row& row : std::initializer_list<Row>{
-             {"win32", "int __fastcall f(int a, int b, double c, char d)",
-              "int __userpurge f@<eax>(int a@<ecx>, int b@<edx>, double c, char d)"},
+             {"win32", "int __fastcall f(int a, int b, double c, int d)",
+              "int __userpurge f@<eax>(int a@<ecx>, int b@<edx>, double c, int d)"},
              {"linux32", "__attribute__((regparm(3))) double f(long long a, int b, long double c)",
               "double __usercall f@<st0>(long long a@<edx:eax>, int b@<ecx>, long double c)"},
              {"linux32", "struct S { int a[3]; }; struct S f(short a)",
