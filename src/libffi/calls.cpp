@@ -22,6 +22,14 @@ void with_room_for(const ffi_type& type, Use use) {
     use(room + (-reinterpret_cast<std::uintptr_t>(room) & (align - 1)));
 }
 
+struct Chain : CallHook {
+    void* closure;
+};
+
+void pass_chain(CallHook& hook, isa::Registers& registers, std::byte* /*frame*/) {
+    registers.integer[x86::r10] = reinterpret_cast<isa::Word>(static_cast<Chain&>(hook).closure);
+}
+
 }  // namespace
 
 void call_until_compiled(ffi_cif* cif, void (*function)(), void* result, void** args) {
@@ -55,7 +63,8 @@ using namespace convoke::libffi;
 void ffi_call_go(ffi_cif* cif, void (*function)(), void* result, void** args, void* closure) {
     if (result == nullptr)
         return with_room_for(*cif->rtype, [&](void* room) { ffi_call_go(cif, function, room, args, closure); });
-    with_recipe(*cif, [&](const convoke::Recipe& recipe) { interpret_call(recipe, function, result, args, closure); });
+    Chain chain{{pass_chain}, closure};
+    with_recipe(*cif, [&](const convoke::Recipe& recipe) { interpret_call(recipe, function, result, args, &chain); });
 }
 
 ffi_call_plan* ffi_call_plan_alloc(ffi_cif* cif) {

@@ -11,8 +11,8 @@
 namespace convoke::libffi {
 namespace {
 
-static_assert(isa::trampoline_size <= CONVOKE_RECORD_PORT_OFFSET &&
-              CONVOKE_RECORD_PORT_OFFSET + sizeof(void*) <= FFI_TRAMPOLINE_SIZE);
+static_assert(sizeof(isa::Trampoline) <= CONVOKE_RECORD_PORT_AT &&
+              CONVOKE_RECORD_PORT_AT + sizeof(void*) <= FFI_TRAMPOLINE_SIZE);
 
 /// Precedes each closure from ffi_closure_alloc.
 struct alignas(std::max_align_t) Header {
@@ -37,9 +37,18 @@ void receive_go(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/
     interpret(closure.cif, closure.fun, record, registers, stack);
 }
 
-constinit isa::Port unlisted_port{isa::convoke_callback_gate, receive_unlisted, 16};
+constinit isa::Port unlisted_port{isa::convoke_callback_gate, receive_unlisted, 16, 0};
 
 }  // namespace
+
+#pragma GCC visibility push(hidden)
+extern "C" {
+extern const std::byte convoke_chain_gate[];
+extern const isa::Trampoline convoke_embedded_trampoline;
+constinit isa::Port convoke_chain_port{isa::convoke_callback_gate, receive_go, 16, 0};
+}
+#pragma GCC visibility pop
+
 }  // namespace convoke::libffi
 
 using namespace convoke;
@@ -70,8 +79,8 @@ ffi_status ffi_prep_closure_loc(ffi_closure* closure, ffi_cif* cif, ClosureHandl
                                 void* /*code*/) {
     if (!is_known(cif->abi)) return FFI_BAD_ABI;
     const isa::Port* port = cif->flags != 0 ? &rows[cif->flags].plan->port : &unlisted_port;
-    std::memcpy(closure->tramp, isa::convoke_embedded_trampoline, isa::trampoline_size);
-    std::memcpy(closure->tramp + CONVOKE_RECORD_PORT_OFFSET, static_cast<const void*>(&port), sizeof(void*));
+    std::memcpy(closure->tramp, &convoke_embedded_trampoline, sizeof(isa::Trampoline));
+    std::memcpy(closure->tramp + CONVOKE_RECORD_PORT_AT, static_cast<const void*>(&port), sizeof(void*));
     closure->cif = cif;
     closure->fun = handler;
     closure->user_data = user;
@@ -84,7 +93,6 @@ ffi_status ffi_prep_closure(ffi_closure* closure, ffi_cif* cif, ClosureHandler* 
 
 ffi_status ffi_prep_go_closure(ffi_go_closure* closure, ffi_cif* cif, ClosureHandler* handler) {
     if (!is_known(cif->abi)) return FFI_BAD_ABI;
-    __atomic_store_n(&isa::convoke_chain_port.receive, &receive_go, __ATOMIC_RELAXED);
-    *closure = {const_cast<std::byte*>(isa::convoke_chain_gate), cif, handler};
+    *closure = {const_cast<std::byte*>(convoke_chain_gate), cif, handler};
     return FFI_OK;
 }

@@ -141,7 +141,7 @@ convoke_plan* translate(const ffi_cif& cif) {
                               .is_variadic = true,
                               .convention = cif.abi == FFI_UNIX64 ? Convention::sysv64 : Convention::win64};
     convoke_plan* plan = nullptr;
-    prepare(signature, host_target, &plan, client);
+    prepare(signature, host_target, &plan, {.client = client});
     return plan;
 }
 

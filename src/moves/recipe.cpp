@@ -3,23 +3,8 @@
 namespace convoke {
 namespace {
 
-constexpr std::uint32_t word = sizeof(void*);
 /// Win64 asks this of copies, and a handler may count on as much room and alignment for a result.
 constexpr std::uint32_t copy_align = 16;
-
-/// Frames that outgrow the limit stay just past it, so that nothing overflows.
-std::uint32_t reserve(Frame& frame, std::uint32_t size, std::uint32_t align) {
-    const std::uint32_t start = align_up(frame.size, align);
-    frame.size = std::min(start + align_up(size, word), limits::bytes + 1);
-    frame.align = std::max(frame.align, align);
-    return start;
-}
-
-/// Widening an integer is harmless where no convention asks for it, and some callees count on it.
-Extension extension_of(const Type& type, const Piece& piece) {
-    if (piece.extension != Extension::none || !type.is_integer() || type.size >= word) return piece.extension;
-    return type.kind == Kind::signed_integer ? Extension::sign : Extension::zero;
-}
 
 /// Of two copies, the receiver reads the one that every sender writes: that of the value's own class.
 bool is_spare(const Value& value, const Piece& piece) {
@@ -35,49 +20,109 @@ bool has_data_in(const Type& type, std::int64_t begin, std::int64_t end) {
     });
 }
 
-Action action_for(const Value& value, const Plan& plan) {
-    if (value.is_indirect()) return Action::address;
-    if (value.piece_count == 0) return Action::nothing;
-    const Piece& first = value.pieces()[0];
-    const std::uint32_t align = value.type->align;
-    const bool lies_aligned = (first.stack & (align - 1)) == 0 && align <= plan.stack_align;
-    return !first.reg && first.size == value.type->size && lies_aligned ? Action::whole : Action::piece;
-}
-
-Move* write_moves(const Value& value, Move move, Move* out, Recipe& recipe) {
-    move.starts_value = true;
-    for (const Piece& piece : value.pieces()) {
-        move.reg = piece.reg;
-        move.stack = piece.stack;
-        move.offset = piece.offset;
-        move.size = value.is_indirect() ? value.type->size : piece.size;
-        move.extension = extension_of(*value.type, piece);
-        move.is_spare = is_spare(value, piece);
-        move.is_half_padding =
-            piece.reg && move.size == 8 && !has_data_in(*value.type, piece.offset + 4, piece.offset + 8);
-        if (piece.reg.bank == Bank::vector) recipe.vector_width = std::max(recipe.vector_width, piece.reg.width);
-        *out++ = move;
-        move.starts_value = false;
+class RecipeWriter {
+public:
+    RecipeWriter(const Plan& plan, std::uint32_t word, Recipe& recipe) : plan_(plan), word_(word), recipe_(recipe) {
+        for (const Value& value : plan.params) {
+            if (value.piece_count != 0 && (value.pieces()[0].stack & (word - 1)) != 0) packs_stack_ = true;
+        }
     }
-    return out;
-}
 
-void write_result(const Plan& plan, Recipe& recipe) {
-    const Value& value = plan.result;
-    ResultMoves& result = recipe.result;
-    Move move{};
-    move.action = value.is_indirect() ? Action::address : Action::piece;
-    // The home of an indirect result keeps its address.
-    result.home = value.is_indirect() ? reserve(recipe.callee, word, word)
-                                      : reserve(recipe.callee, std::max(value.type->size, copy_align),
-                                                std::max(value.type->align, copy_align));
-    write_moves(value, move, result.storage.data(), recipe);
-    result.count = value.piece_count;
-    result.returned_pointer = plan.returned_pointer;
-    for (const Move& written : result.moves()) {
-        if (written.reg.bank == Bank::x87) ++result.x87_count;
+    void write_arguments(Move* out) {
+        reserve(recipe_.caller, plan_.stack_bytes, plan_.stack_align);
+        reserve(recipe_.callee, recipe_.argument_count * word_, word_);
+        Move move{};
+        for (const Value& value : plan_.params) {
+            const Type& type = *value.type;
+            move.action = action_for(value);
+            if (move.action == Action::address) {
+                move.home = reserve(recipe_.caller, type.size, std::max(type.align, copy_align));
+            } else if (move.action == Action::piece || move.action == Action::nothing) {
+                move.home = reserve(recipe_.callee, type.size, std::max(type.align, word_));
+            }
+            out = write_moves(value, move, out, recipe_.integers_in, mmx_arguments);
+            ++move.argument;
+        }
     }
-}
+
+    void write_result() {
+        const Value& value = plan_.result;
+        ResultMoves& result = recipe_.result;
+        Move move{};
+        move.action = value.is_indirect() ? Action::address : Action::piece;
+        result.size = value.type->size;
+        result.align = value.type->align;
+        // The home of an indirect result keeps its address.
+        result.home = value.is_indirect() ? reserve(recipe_.callee, word_, word_)
+                                          : reserve(recipe_.callee, std::max(result.size, copy_align),
+                                                    std::max(result.align, copy_align));
+        write_moves(value, move, result.storage.data(),
+                    value.is_indirect() ? recipe_.integers_in : recipe_.integers_out, mmx_result);
+        result.count = value.piece_count;
+        result.returned_pointer = plan_.returned_pointer;
+        if (result.returned_pointer) recipe_.integers_out |= 1U << result.returned_pointer.number;
+        for (const Move& written : result.moves()) {
+            if (written.reg.bank == Bank::x87) ++result.x87_count;
+        }
+    }
+
+private:
+    std::uint32_t reserve(Frame& frame, std::uint32_t size, std::uint32_t align) const {
+        return frame.reserve(align_up(size, word_), align);
+    }
+
+    [[nodiscard]] Action action_for(const Value& value) const {
+        if (value.is_indirect()) return value.mode == Mode::indirect_object ? Action::object : Action::address;
+        if (value.piece_count == 0) return Action::nothing;
+        if (value.mode == Mode::in_place) return Action::construct;
+        const Piece& first = value.pieces()[0];
+        const std::uint32_t align = value.type->align;
+        const bool lies_aligned = (first.stack & (align - 1)) == 0 && align <= plan_.stack_align;
+        return !first.reg && first.size == value.type->size && lies_aligned ? Action::whole : Action::piece;
+    }
+
+    /// Widening an integer is harmless where its place is a whole word, and some callees count on it.
+    [[nodiscard]] Extension extension_of(const Type& type, const Piece& piece) const {
+        if (piece.extension != Extension::none) return piece.extension;
+        const bool fills_word = piece.reg ? piece.reg.bank == Bank::integer : !packs_stack_;
+        if (!type.is_integer() || type.size >= word_ || !fills_word) return Extension::none;
+        return type.kind == Kind::signed_integer ? Extension::sign : Extension::zero;
+    }
+
+    /// A value without pieces gets one move, which has no place.
+    Move* write_moves(const Value& value, Move move, Move* out, std::uint32_t& integers, MmxUse mmx_use) {
+        const Type& type = *value.type;
+        move.starts_value = true;
+        move.is_floating = type.kind == Kind::floating;
+        move.value_size = type.size;
+        move.value_align = type.align;
+        if (value.piece_count == 0) *out++ = move;
+        for (const Piece& piece : value.pieces()) {
+            move.reg = piece.reg;
+            move.stack = piece.stack;
+            move.offset = piece.offset;
+            move.size = value.is_indirect() ? type.size : piece.size;
+            move.extension = extension_of(type, piece);
+            move.must_extend = piece.extension != Extension::none;
+            move.is_spare = is_spare(value, piece);
+            move.is_half_padding =
+                piece.reg && word_ == 8 && move.size == 8 && !has_data_in(type, piece.offset + 4, piece.offset + 8);
+            const bool is_crowded = &piece != &value.pieces().back() && (&piece)[1].offset < piece.offset + word_;
+            move.owns_word = piece.reg && (piece.offset & (word_ - 1)) == 0 && !is_crowded;
+            if (piece.reg.bank == Bank::integer) integers |= 1U << piece.reg.number;
+            if (piece.reg.bank == Bank::vector) recipe_.vector_width = std::max(recipe_.vector_width, piece.reg.width);
+            if (piece.reg.bank == Bank::mmx) recipe_.mmx_use |= mmx_use;
+            *out++ = move;
+            move.starts_value = false;
+        }
+        return out;
+    }
+
+    const Plan& plan_;
+    std::uint32_t word_;
+    Recipe& recipe_;
+    bool packs_stack_ = false;
+};
 
 }  // namespace
 
@@ -87,37 +132,23 @@ std::size_t count_moves(const Plan& plan) {
     return count;
 }
 
-bool make_recipe(const Plan& plan, const Client& client, std::span<Move> storage, Recipe& recipe) {
+bool make_recipe(const Plan& plan, std::uint32_t word, std::span<Move> storage, Recipe& recipe) {
     recipe.arguments = storage;
     recipe.argument_count = static_cast<std::uint32_t>(plan.params.size());
     recipe.stack_bytes = plan.stack_bytes;
+    recipe.callee_pops = plan.callee_pops;
+    recipe.convention = plan.convention;
     recipe.preserved = plan.facts.preserved;
-    recipe.client = client;
+    recipe.scratch = plan.facts.scratch;
+    recipe.preserved_vector_bytes = plan.facts.preserved_vector_bytes;
     if (plan.constant) {
         recipe.constant_register = plan.constant->reg;
         recipe.constant = plan.constant->value;
+        recipe.integers_in = 1U << plan.constant->reg.number;
     }
-    reserve(recipe.caller, plan.stack_bytes, plan.stack_align);
-    reserve(recipe.callee, recipe.argument_count * word, word);
-
-    Move* out = storage.data();
-    Move move{};
-    for (const Value& value : plan.params) {
-        const Type& type = *value.type;
-        move.action = action_for(value, plan);
-        if (move.action == Action::address) {
-            move.home = reserve(recipe.caller, type.size, std::max(type.align, copy_align));
-        } else if (move.action != Action::whole) {
-            move.home = reserve(recipe.callee, type.size, std::max(type.align, word));
-        }
-        if (move.action == Action::nothing) {
-            *out = move;
-            out++->starts_value = true;
-        }
-        out = write_moves(value, move, out, recipe);
-        ++move.argument;
-    }
-    write_result(plan, recipe);
+    RecipeWriter writer(plan, word, recipe);
+    writer.write_arguments(storage.data());
+    writer.write_result();
     return recipe.caller.size <= limits::bytes && recipe.callee.size <= limits::bytes;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 
 #include "model/plan.hpp"
@@ -15,6 +16,10 @@ enum class Action : std::uint8_t {
     whole,
     /// The place holds the value's address. A caller first copies an argument to `home`.
     address,
+    /// The place holds the address of a C++ temporary, which the caller has constructed already.
+    object,
+    /// A C++ object is constructed on the stack, and the receiver uses it where it lies.
+    construct,
     /// Nothing travels. The receiver still has a `home` to point at.
     nothing,
 };
@@ -30,6 +35,11 @@ struct Move {
     /// The upper half of this word is padding. Loading it too would stall behind the narrower store
     /// that has often just written the lower half.
     bool is_half_padding : 1;
+    /// The convention demands the extension, which is otherwise a courtesy.
+    bool must_extend : 1;
+    /// The value's home has room for a whole word here.
+    bool owns_word : 1;
+    bool is_floating : 1;
     /// The place is this register, or else `stack` bytes into the arguments' area.
     Register reg;
     std::uint16_t argument;
@@ -38,12 +48,26 @@ struct Move {
     std::uint32_t size;
     /// Counted from the start of the Frame.
     std::uint32_t home;
+    std::uint32_t value_size;
+    std::uint32_t value_align;
+
+    [[nodiscard]] bool passes_address() const { return action == Action::address || action == Action::object; }
+    [[nodiscard]] bool is_used_in_place() const { return action == Action::whole || action == Action::construct; }
 };
 
 /// Stack memory that one side needs during a call.
 struct Frame {
     std::uint32_t size = 0;
-    std::uint32_t align = 16;
+    std::uint32_t align = 1;
+
+    /// Returns the offset. Frames that outgrow the limit stay just past it, so that nothing overflows.
+    std::uint32_t reserve(std::uint32_t bytes, std::uint32_t alignment) {
+        const std::uint32_t start = align_up(size, alignment);
+        size = std::min(start + bytes, limits::bytes + 1);
+        align = std::max(align, alignment);
+        return start;
+    }
+    friend bool operator==(Frame, Frame) = default;
 };
 
 /// Where a callback's record keeps what its handler needs, in bytes from the record's start.
@@ -61,6 +85,15 @@ struct Client {
     bool widens_result = false;
 };
 
+/// How a call reaches a method. `this` is the first argument.
+struct Dispatch {
+    std::int32_t this_offset = 0;
+    /// The function is this entry of the vtable that the adjusted `this` points to.
+    std::optional<std::uint32_t> slot{};
+
+    [[nodiscard]] bool is_plain() const { return this_offset == 0 && !slot; }
+};
+
 struct ResultMoves {
     std::array<Move, 4> storage;
     std::uint8_t count = 0;
@@ -68,10 +101,16 @@ struct ResultMoves {
     Register returned_pointer{};
     /// In the callee's frame.
     std::uint32_t home = 0;
+    std::uint32_t size = 0;
+    std::uint32_t align = 1;
 
     [[nodiscard]] std::span<const Move> moves() const { return {storage.data(), count}; }
     [[nodiscard]] bool is_indirect() const { return count != 0 && storage[0].action == Action::address; }
+    [[nodiscard]] bool is_direct() const { return count != 0 && !is_indirect(); }
 };
+
+/// Bits that say where x86's MMX registers are in use. They share their storage with the x87 stack.
+enum MmxUse : std::uint8_t { mmx_arguments = 1, mmx_result = 2 };
 
 /// A Plan as data moves, for both directions. It refers to no type.
 ///
@@ -82,21 +121,32 @@ struct Recipe {
     ResultMoves result;
     std::uint32_t argument_count = 0;
     std::uint32_t stack_bytes = 0;
+    std::uint32_t callee_pops = 0;
     Frame caller{};
     Frame callee{};
     /// The caller loads `constant` into this register, if it is one.
     Register constant_register{};
     std::uint8_t constant = 0;
-    /// Of the widest vector register in use.
-    std::uint8_t vector_width = 16;
+    /// Of the widest vector register that carries a value; 0 for none.
+    std::uint8_t vector_width = 0;
+    std::uint8_t mmx_use = 0;
+    std::uint8_t preserved_vector_bytes = 0;
+    /// Only for messages.
+    Convention convention{};
     RegisterSet preserved{};
+    RegisterSet scratch{};
+    /// One bit for each integer register that carries something in, and out.
+    std::uint32_t integers_in = 0;
+    std::uint32_t integers_out = 0;
+    Dispatch dispatch{};
     Client client{};
 };
 
 /// How many moves the Plan's arguments take.
 std::size_t count_moves(const Plan& plan);
 
-/// Fills `recipe`, with the arguments' moves in `storage`. False when a frame would pass the limits.
-[[nodiscard]] bool make_recipe(const Plan& plan, const Client& client, std::span<Move> storage, Recipe& recipe);
+/// Fills a fresh `recipe`, with the arguments' moves in `storage`, for a target whose pointers have
+/// `word` bytes. False when a frame would pass the limits.
+[[nodiscard]] bool make_recipe(const Plan& plan, std::uint32_t word, std::span<Move> storage, Recipe& recipe);
 
 }  // namespace convoke

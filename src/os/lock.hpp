@@ -1,7 +1,5 @@
 #pragma once
 
-#include <pthread.h>
-
 namespace convoke::os {
 
 /// Holds the runtime's one lock, which `fork` also takes, so a child never sees half a change.
@@ -10,19 +8,19 @@ class Lock {
 public:
     enum class Patience : bool { wait, give_up };
 
-    explicit Lock(Patience patience = Patience::wait)
-        : is_held_((patience == Patience::wait ? pthread_mutex_lock(&mutex) : pthread_mutex_trylock(&mutex)) == 0) {}
+    explicit Lock(Patience patience = Patience::wait) : is_held_(acquire(patience)) {}
     ~Lock() {
-        if (is_held_) pthread_mutex_unlock(&mutex);
+        if (is_held_) release();
     }
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
 
     explicit operator bool() const { return is_held_; }
 
-    [[gnu::visibility("hidden")]] static pthread_mutex_t mutex;
-
 private:
+    static bool acquire(Patience patience);
+    static void release();
+
     bool is_held_;
 };
 

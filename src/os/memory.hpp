@@ -5,6 +5,16 @@
 
 namespace convoke::os {
 
+#if defined(__linux__) || defined(_WIN32)
+inline constexpr bool has_executable_memory = true;
+#else
+inline constexpr bool has_executable_memory = false;
+#endif
+
+/// As `malloc` and `free`. All the library's objects come from here.
+void* allocate(std::size_t size);
+void release(void* memory);
+
 /// Zeroed, writable pages that start at a multiple of `size`, a power of two. Null on failure.
 std::byte* map_aligned(std::size_t size);
 void unmap(std::span<std::byte> pages);

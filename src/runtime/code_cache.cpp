@@ -2,7 +2,9 @@
 
 #include <cstring>
 
+#include "lower/lower.hpp"
 #include "os/memory.hpp"
+#include "runtime/host.hpp"
 
 namespace convoke {
 namespace {
@@ -23,7 +25,7 @@ struct Cache {
     std::uint32_t buckets[bucket_count];
 };
 
-Cache caches[2];
+Cache caches[isa::shape_count];
 /// Pages of it that are never written cost nothing.
 std::byte draft[256 * 1024];
 
@@ -42,14 +44,34 @@ const std::byte* find(const std::byte* arena, std::uint32_t position, std::span<
     return nullptr;
 }
 
+std::span<std::byte> arena_of(isa::Shape shape) {
+    if (shape == isa::Shape::leaf) return isa::convoke_generated_leaf_code;
+    if (shape == isa::Shape::framed) return isa::convoke_generated_code;
+    return isa::convoke_generated_saving_code;
+}
+
+const Recipe& plain_recipe() {
+    static constinit std::array<Move, 4> moves{};
+    static constinit Recipe recipe{.result = {}};
+    if (!recipe.arguments.empty()) return recipe;
+    std::array<Value, moves.size()> values{};
+    Plan plan{.params = values};
+    // Neither fails on four pointers.
+    static_cast<void>(lower_on<host_target.architecture>(isa::plain_signature(sizeof(void*)), host_target, plan));
+    static_cast<void>(make_recipe(plan, sizeof(void*), moves, recipe));
+    return recipe;
+}
+
 }  // namespace
 
-convoke_status compile(const os::Lock& /*held*/, Encoder encode, const Recipe& recipe, const void** code) {
-    const auto [bytes, shape] = encode(recipe, {draft, sizeof draft - sizeof(Trailer)});
+convoke_status compile_stub(const os::Lock& /*held*/, StubSource write, const void* subject, const void** code) {
+    if (!isa::runs_generated_code()) return CONVOKE_NO_EXECUTABLE_MEMORY;
+    isa::HostAssembler assembler({draft, sizeof draft - sizeof(Trailer)}, sizeof(void*));
+    const auto [bytes, shape] = write({assembler, plain_recipe()}, subject);
     if (bytes.empty()) return CONVOKE_LIMIT_EXCEEDED;
 
     Cache& cache = caches[static_cast<std::size_t>(shape)];
-    const std::span<std::byte> arena = isa::arena(shape);
+    const std::span<std::byte> arena = arena_of(shape);
     std::uint32_t& newest = cache.buckets[bucket_of(bytes)];
     *code = find(arena.data(), newest, bytes);
     if (*code != nullptr) return CONVOKE_OK;

@@ -1,13 +1,14 @@
 #include "runtime/interpreter.hpp"
 
-#include <alloca.h>
-
 #include <cstring>
 
 namespace convoke {
 namespace {
 
-using Word = std::uintptr_t;
+using isa::Word;
+
+/// Zeroed room above a wary call's frame. A callee that takes it for arguments harms nothing.
+constexpr std::uint32_t wary_margin = 256;
 
 template <typename T>
 T read(const void* from) {
@@ -37,6 +38,22 @@ Word widen(const std::byte* from, const Move& move) {
     }
 }
 
+constexpr bool is_x87(const Move& move) { return CONVOKE_HAS_X87 && move.reg.bank == Bank::x87; }
+
+/// The rest of a long double is padding, which would show what the stack held before.
+constexpr std::uint32_t x87_bytes = 10;
+
+void to_x87(std::byte* reg, const std::byte* from, std::uint32_t size) {
+    if (size >= x87_bytes) return copy_bytes(reg, from, x87_bytes);
+    write(reg, size == 4 ? static_cast<long double>(read<float>(from)) : read<double>(from));
+}
+
+void from_x87(std::byte* to, const std::byte* reg, std::uint32_t size) {
+    if (size >= x87_bytes) return copy_bytes(to, reg, x87_bytes);
+    const auto value = read<long double>(reg);
+    size == 4 ? write(to, static_cast<float>(value)) : write(to, static_cast<double>(value));
+}
+
 /// The registers and the arguments' area of one call.
 struct Places {
     isa::Registers& registers;
@@ -46,82 +63,114 @@ struct Places {
 
     void scatter(const Move& move, const void* value) const {
         const std::byte* from = static_cast<const std::byte*>(value) + move.offset;
-        if (move.extension != Extension::none) return write((*this)[move], widen(from, move));
+        std::byte* place = (*this)[move];
+        if (move.extension != Extension::none) return write(place, widen(from, move));
+        if (is_x87(move)) return to_x87(place, from, move.size);
         // Callees that were declared with a wider type find zeros, as after compiled moves.
-        if (move.reg) write<Word>((*this)[move], 0);
-        copy_bytes((*this)[move], from, move.size);
+        if (move.reg) write(place, move.reg.bank == Bank::vector ? static_cast<Word>(CONVOKE_VECTOR_FILL) : 0);
+        copy_bytes(place, from, move.size);
     }
 
     void gather(const Move& move, void* value, std::uint32_t size) const {
-        copy_bytes(static_cast<std::byte*>(value) + move.offset, (*this)[move], size);
+        std::byte* to = static_cast<std::byte*>(value) + move.offset;
+        is_x87(move) ? from_x87(to, (*this)[move], size) : copy_bytes(to, (*this)[move], size);
     }
 };
 
-struct Outgoing {
-    const Recipe& recipe;
-    isa::Registers& registers;
+struct Outgoing : isa::Departure {
+    const Recipe* recipe;
     void* result;
     void* const* args;
+    CallHook* hook;
 };
 
-void fill_frame(const void* context, std::byte* frame) {
-    const auto& [recipe, registers, result, args] = *static_cast<const Outgoing*>(context);
-    const Places places{registers, frame};
+void dispatch(Outgoing& call, std::byte* place) {
+    const auto [this_offset, slot] = call.recipe->dispatch;
+    std::byte* object = read<std::byte*>(place) + this_offset;
+    write(place, object);
+    if (slot) call.function = read<void (**)()>(object)[*slot];
+}
+
+CONVOKE_CALL_GATE_ABI void fill_frame(isa::Departure& departure, std::byte* frame) {
+    auto& call = static_cast<Outgoing&>(departure);
+    const Recipe& recipe = *call.recipe;
+    const Places places{call.registers, frame};
+    // No mark from an earlier call may lie in the way of the gate's search.
+    if (call.registers.is_wary) std::memset(frame, 0, call.frame_size);
     for (const Move& move : recipe.arguments) {
-        if (move.action == Action::address) {
-            if (move.size != 0) std::memcpy(frame + move.home, args[move.argument], move.size);
+        void* value = call.args[move.argument];
+        if (move.action == Action::piece || move.action == Action::whole) {
+            if (move.size != 0) places.scatter(move, value);
+        } else if (move.action == Action::address) {
+            if (move.size != 0) std::memcpy(frame + move.home, value, move.size);
             write(places[move], frame + move.home);
-        } else if (move.action != Action::nothing && move.size != 0) {
-            places.scatter(move, args[move.argument]);
+        } else if (move.action == Action::object) {
+            write(places[move], value);
         }
     }
-    if (recipe.result.is_indirect()) write(places[recipe.result.storage[0]], result);
-    if (recipe.constant_register) write<Word>(registers[recipe.constant_register], recipe.constant);
+    if (recipe.result.is_indirect()) write(places[recipe.result.storage[0]], call.result);
+    if (recipe.constant_register) write<Word>(call.registers[recipe.constant_register], recipe.constant);
+    if (!recipe.dispatch.is_plain()) dispatch(call, places[recipe.arguments.front()]);
+    if (call.hook != nullptr) call.hook->before(*call.hook, call.registers, frame);
 }
 
 void* receive(const Move& move, const Places& places, std::byte* frame) {
-    if (move.action == Action::address) return read<void*>(places[move]);
-    if (move.action == Action::whole) return places[move];
+    if (move.passes_address()) return read<void*>(places[move]);
+    if (move.is_used_in_place()) return places[move];
     if (move.action == Action::piece && !move.is_spare) {
-        // Homes are padded to whole words.
-        places.gather(move, frame + move.home, move.reg ? std::max<std::uint32_t>(move.size, sizeof(Word)) : move.size);
+        places.gather(move, frame + move.home, move.owns_word ? std::max<std::uint32_t>(move.size, sizeof(Word)) : move.size);
     }
     return frame + move.home;
 }
 
 }  // namespace
 
-void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args, void* static_chain) {
-    const ResultMoves result_moves = recipe.result;
+void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args, CallHook* hook) {
+    const bool is_watched = hook != nullptr && hook->after != nullptr;
+    const bool loses_frame = ((recipe.integers_in | ~recipe.preserved.integer) >> CONVOKE_FRAME_POINTER & 1) != 0;
+    const bool watches_vectors = is_watched && recipe.preserved.vector != 0;
     const bool widens = recipe.client.widens_result;
-    isa::Registers registers;
-    registers.x87_count = result_moves.x87_count;
-    registers.vector_width = recipe.vector_width;
-    write(registers[isa::static_chain], static_chain);
+    // Only what is in use, because a call takes about as long as copying all four would.
+    std::array<Move, 4> result_moves;
+    const std::size_t result_count = recipe.result.is_direct() ? recipe.result.count : 0;
+    for (std::size_t i = 0; i < result_count; ++i) result_moves[i] = recipe.result.storage[i];
 
-    const Outgoing outgoing{recipe, registers, result, args};
-    isa::convoke_call_gate(registers, function, recipe.caller.size, recipe.caller.align, fill_frame, &outgoing);
+    Outgoing call;
+    isa::Registers& registers = call.registers;
+    registers.vector_width = std::max<std::uint8_t>(recipe.vector_width, watches_vectors ? recipe.preserved_vector_bytes : 0);
+    registers.mmx_use = recipe.mmx_use;
+    registers.x87_count = recipe.result.x87_count;
+    registers.is_wary = is_watched || loses_frame;
+    call.function = function;
+    call.frame_size = recipe.caller.size + (registers.is_wary ? wary_margin : 0);
+    call.frame_align = recipe.caller.align;
+    call.fill = fill_frame;
+    call.recipe = &recipe;
+    call.result = result;
+    call.args = args;
+    call.hook = hook;
+    isa::convoke_call_gate(call);
 
-    if (result_moves.is_indirect()) return;
+    if (is_watched) hook->after(*hook, registers);
     const Places places{registers, nullptr};
-    for (const Move& move : result_moves.moves()) {
+    for (const Move& move : std::span(result_moves).first(result_count)) {
         if (widens && move.extension != Extension::none) return write(result, widen(places[move], move));
-        // The rest of a long double is padding, which would show what the stack held before.
-        constexpr std::uint32_t x87_bytes = 10;
-        places.gather(move, result, move.reg.bank == Bank::x87 ? x87_bytes : move.size);
+        places.gather(move, result, move.size);
     }
 }
 
 void interpret_callback(const Recipe& recipe, isa::Registers& registers, std::byte* stack, Handler handler) {
     const ResultMoves result_moves = recipe.result;
     const Places places{registers, stack};
-    auto* frame = static_cast<std::byte*>(alloca(recipe.callee.size + recipe.callee.align));
+    auto* frame = static_cast<std::byte*>(__builtin_alloca(recipe.callee.size + recipe.callee.align));
     frame += -reinterpret_cast<Word>(frame) & (recipe.callee.align - 1);
 
     auto* args = reinterpret_cast<void**>(frame);
     for (const Move& move : recipe.arguments) args[move.argument] = receive(move, places, frame);
     void* result =
         result_moves.is_indirect() ? read<void*>(places[result_moves.storage[0]]) : frame + result_moves.home;
+    registers.x87_count = result_moves.x87_count;
+    registers.pops = static_cast<std::int32_t>(recipe.callee_pops);
 
     if (recipe.client.record.leading != 0) {
         using LeadingHandler = void(void*, void*, void**, void*);
@@ -130,7 +179,6 @@ void interpret_callback(const Recipe& recipe, isa::Registers& registers, std::by
         reinterpret_cast<convoke_handler*>(handler.function)(result, args, handler.user);
     }
 
-    registers.x87_count = result_moves.x87_count;
     if (!result_moves.is_indirect()) {
         for (const Move& move : result_moves.moves()) places.scatter(move, result);
     } else if (result_moves.returned_pointer) {
@@ -143,6 +191,13 @@ Handler read_record(const Recipe& recipe, const void* record) {
     const RecordLayout& layout = recipe.client.record;
     return {read<void (*)()>(bytes + layout.handler), read<void*>(bytes + layout.user),
             read<void*>(bytes + layout.leading)};
+}
+
+std::uint8_t callback_vector_width(const Recipe& recipe) {
+    constexpr std::uint8_t whole = std::min(CONVOKE_VECTOR_STRIDE, 16);
+    // Where C's own convention preserves the same vectors, this saves them needlessly, until it is compiled.
+    const bool keeps_vectors = (~recipe.scratch.vector & (~0U >> (32 - CONVOKE_VECTOR_COUNT))) != 0;
+    return std::max<std::uint8_t>(recipe.vector_width, keeps_vectors && isa::has_vectors_of(whole) ? whole : 0);
 }
 
 }  // namespace convoke

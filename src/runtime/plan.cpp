@@ -2,86 +2,95 @@
 
 #include "runtime/plan.hpp"
 
-#include <cstdlib>
-
-#include "runtime/code_cache.hpp"
 #include "runtime/interpreter.hpp"
+#include "runtime/objects.hpp"
 
 namespace convoke {
 namespace {
 
-/// By then, interpreting has cost about what compiling does.
-constexpr std::uint32_t uses_until_hot = 250;
-
 convoke_status compile_call(const os::Lock& held, const convoke_plan& plan) {
-    const void* code = nullptr;
-    const convoke_status status = compile(held, isa::encode_call, plan.recipe, &code);
-    if (status == CONVOKE_OK)
-        plan.entry.store(reinterpret_cast<convoke_entry*>(const_cast<void*>(code)), std::memory_order_release);
-    return status;
+    if (const convoke_status status = compile<isa::write_call>(held, plan.recipe, plan.bare_entry)) return status;
+    if (plan.objects.empty()) plan.entry.store(plan.bare_entry, std::memory_order_release);
+    return CONVOKE_OK;
 }
 
 convoke_status compile_callback(const os::Lock& held, const convoke_plan& plan) {
-    const void* code = nullptr;
-    const convoke_status status = compile(held, isa::encode_callback, plan.recipe, &code);
-    if (status == CONVOKE_OK) plan.port.entry.store(code, std::memory_order_release);
-    return status;
+    return suits_callbacks(plan) ? compile<isa::write_callback>(held, plan.recipe, plan.port.entry) : CONVOKE_OK;
 }
 
-/// Racing threads may lose a count or compile twice, and neither matters.
-void count_use(const convoke_plan& plan, std::atomic<std::uint32_t>& uses_left,
-               convoke_status (*compile_direction)(const os::Lock&, const convoke_plan&)) {
-    const std::uint32_t left = uses_left.load(std::memory_order_relaxed);
-    if (left == 0) return;
-    if (left == 1) {
-        // The holder may be the very code that a signal interrupted, so the next use tries again.
-        const os::Lock lock(os::Lock::Patience::give_up);
-        if (!lock) return;
-        compile_direction(lock, plan);
-    }
-    uses_left.store(left - 1, std::memory_order_relaxed);
+void compile_batch(const os::Lock& held, const convoke_plan& plan) {
+    if (plan.objects.empty()) compile<isa::write_batch>(held, plan.recipe, plan.batch_entry);
 }
 
 void call_interpreted(const convoke_plan* plan, void (*function)(), void* result, void* const* args) {
-    count_use(*plan, plan->calls_left, compile_call);
+    plan->calls.count([&](const os::Lock& held) { compile_call(held, *plan); });
     interpret_call(plan->recipe, function, result, args);
+}
+
+void call_constructing(const convoke_plan* plan, void (*function)(), void* result, void* const* args) {
+    call_with_objects(*plan, function, result, args, nullptr);
 }
 
 void receive_interpreted(isa::Registers& registers, std::byte* stack, isa::Port& port, void* record) {
     const convoke_plan& plan = *plan_of(port);
-    count_use(plan, plan.callbacks_left, compile_callback);
+    plan.callbacks.count([&](const os::Lock& held) { compile_callback(held, plan); });
     interpret_callback(plan.recipe, registers, stack, read_record(plan.recipe, record));
+}
+
+void call_rows(const convoke_plan& plan, void (*function)(), std::size_t rows, const convoke_column* results,
+               const convoke_column* columns) {
+    const std::uint32_t count = plan.recipe.argument_count;
+    auto* args = static_cast<void**>(__builtin_alloca((count + 1) * sizeof(void*)));
+    for (std::size_t row = 0; row < rows; ++row) {
+        const auto cell = [&](const convoke_column& column) {
+            return static_cast<std::byte*>(column.data) + static_cast<std::ptrdiff_t>(row) * column.stride;
+        };
+        std::transform(columns, columns + count, args, cell);
+        convoke_call(&plan, function, results != nullptr ? cell(*results) : nullptr, args);
+    }
 }
 
 }  // namespace
 
 void start(convoke_plan& plan) {
-    plan.entry.store(call_interpreted, std::memory_order_relaxed);
+    plan.entry.store(plan.objects.empty() ? call_interpreted : call_constructing, std::memory_order_relaxed);
+    plan.bare_entry.store(call_interpreted, std::memory_order_relaxed);
     plan.port.entry.store(isa::convoke_callback_gate, std::memory_order_relaxed);
     plan.port.receive = receive_interpreted;
-    plan.port.vector_width = plan.recipe.vector_width;
-    plan.calls_left.store(uses_until_hot, std::memory_order_relaxed);
-    plan.callbacks_left.store(uses_until_hot, std::memory_order_relaxed);
+    plan.port.vector_width = callback_vector_width(plan.recipe);
+    plan.port.mmx_use = plan.recipe.mmx_use;
     plan.owners.store(1, std::memory_order_relaxed);
 }
 
 }  // namespace convoke
 
+void convoke_call_batch(const convoke_plan* plan, void (*function)(), size_t rows, const convoke_column* results,
+                        const convoke_column* args) {
+    if (rows == 0) return;
+    plan->batches.count([&](const convoke::os::Lock& held) { convoke::compile_batch(held, *plan); }, rows);
+    if (auto* const loop = plan->batch_entry.load(std::memory_order_acquire)) return loop(rows, function, results, args);
+    convoke::call_rows(*plan, function, rows, results, args);
+}
+
 convoke_status convoke_plan_compile(const convoke_plan* plan) {
     if (plan == nullptr) return CONVOKE_NULL_ARGUMENT;
     const convoke::os::Lock lock;
-    plan->calls_left = 0;
-    plan->callbacks_left = 0;
-    const convoke_status status = convoke::compile_call(lock, *plan);
-    return status != CONVOKE_OK ? status : convoke::compile_callback(lock, *plan);
+    plan->calls.settle();
+    plan->batches.settle();
+    plan->callbacks.settle();
+    const convoke_status call_status = convoke::compile_call(lock, *plan);
+    const convoke_status callback_status = convoke::compile_callback(lock, *plan);
+    // Without a loop of its own, a batch is made of compiled calls.
+    convoke::compile_batch(lock, *plan);
+    return call_status != CONVOKE_OK ? call_status : callback_status;
 }
 
 int convoke_plan_is_compiled(const convoke_plan* plan) {
-    return plan != nullptr && plan->entry != convoke::call_interpreted;
+    return plan != nullptr && plan->bare_entry != convoke::call_interpreted;
 }
 
 void convoke_plan_free(convoke_plan* plan) {
     if (plan == nullptr) return;
     const bool is_only_owner = plan->owners.load(std::memory_order_acquire) == 1;
-    if (is_only_owner || convoke::add_owners(convoke::os::Lock(), *plan, -1) == 0) std::free(plan);
+    if (is_only_owner || convoke::add_owners(convoke::os::Lock(), *plan, -1) == 0) convoke::os::release(plan);
 }

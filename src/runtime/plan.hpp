@@ -2,21 +2,44 @@
 
 #include <convoke/convoke.h>
 
-#include <atomic>
+#include "runtime/code_cache.hpp"
 
-#include "isa/host.hpp"
-#include "os/lock.hpp"
+namespace convoke {
 
-/// One allocation, with the arguments' moves after it.
+/// A C++ argument that is constructed for each call, or destroyed after it.
+struct Object {
+    const Move* move;
+    convoke_lifetime lifetime;
+    bool callee_destroys;
+};
+
+using BatchEntry = void(std::size_t rows, void (*function)(), const convoke_column* results, const convoke_column* args);
+
+/// The adapter that was last compiled to call a plan. Others like it start with its code.
+struct AdapterMemo {
+    std::uint64_t from = 0;
+    std::uint64_t bound = 0;
+    const void* code = nullptr;
+};
+
+}  // namespace convoke
+
+/// One allocation, with the objects and the arguments' moves after it.
 struct convoke_plan {
-    /// The interpreter, then machine code. The inline convoke_call reads it.
+    /// The interpreter, then machine code; or what constructs the objects. The inline convoke_call reads it.
     mutable std::atomic<convoke_entry*> entry;
     mutable convoke::isa::Port port;
-    /// Interpreted uses until each direction is compiled; 0 once that is settled.
-    mutable std::atomic<std::uint32_t> calls_left;
-    mutable std::atomic<std::uint32_t> callbacks_left;
-    /// Its maker, and each of its callbacks.
+    /// The same once the objects are there.
+    mutable std::atomic<convoke_entry*> bare_entry;
+    /// Null until it is compiled.
+    mutable std::atomic<convoke::BatchEntry*> batch_entry;
+    mutable convoke::Warmth calls, batches, callbacks, adapters;
+    /// Its maker, and each of its callbacks and adapters.
     mutable std::atomic<std::ptrdiff_t> owners;
+    /// These two are under the lock. The number is 0 until an adapter needs one, and is never used again.
+    mutable std::uint64_t number = 0;
+    mutable convoke::AdapterMemo memo;
+    std::span<const convoke::Object> objects;
     convoke::Recipe recipe;
 };
 
@@ -27,7 +50,9 @@ inline const convoke_plan* plan_of(const isa::Port& port) {
                                                  offsetof(convoke_plan, port));
 }
 
-inline std::size_t size_of_plan(std::size_t move_count) { return sizeof(convoke_plan) + move_count * sizeof(Move); }
+inline std::size_t size_of_plan(std::size_t move_count, std::size_t object_count = 0) {
+    return sizeof(convoke_plan) + object_count * sizeof(Object) + move_count * sizeof(Move);
+}
 
 /// Returns the new count. Callbacks hold the lock anyway, and so save an atomic addition.
 inline std::ptrdiff_t add_owners(const os::Lock& /*held*/, const convoke_plan& plan, std::ptrdiff_t change) {
@@ -38,5 +63,10 @@ inline std::ptrdiff_t add_owners(const os::Lock& /*held*/, const convoke_plan& p
 
 /// Sets a new plan going, interpreted.
 void start(convoke_plan& plan);
+
+/// Whether a trampoline leaves alone every register that the plan's callers count on.
+inline bool suits_callbacks(const convoke_plan& plan) {
+    return (CONVOKE_TRAMPOLINE_REGISTERS & (plan.recipe.integers_in | ~plan.recipe.scratch.integer)) == 0;
+}
 
 }  // namespace convoke

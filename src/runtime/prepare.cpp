@@ -2,85 +2,89 @@
 
 #include "runtime/prepare.hpp"
 
-#include <cstdlib>
 #include <new>
 
-#include "lower/lower.hpp"
+#include "lower/custom.hpp"
 #include "lower/rules.hpp"
 #include "runtime/plan.hpp"
 #include "runtime/scratch.hpp"
-#include "runtime/trampolines.hpp"
-#include "runtime/type.hpp"
 
 namespace convoke {
 namespace {
 
-bool needs_constructor(const Value& value) {
-    return value.mode == Mode::in_place || value.mode == Mode::indirect_object;
-}
-
-convoke_status status_of(const Refusal& refusal) {
+convoke_status status_of(const Refusal& refusal, const Signature& signature) {
     if (refusal.reason == Rule::too_many_bytes) return CONVOKE_LIMIT_EXCEEDED;
+    if (signature.custom != nullptr) return CONVOKE_BAD_PLACE;
     return refusal.type != nullptr ? CONVOKE_UNSUPPORTED_TYPE : CONVOKE_UNSUPPORTED_CONVENTION;
 }
 
-bool is_promoted(const Type& type) {
-    return !(type.is_integer() && type.size < sizeof(int)) &&
-           !(type.kind == Kind::floating && type.format == FloatFormat::binary32);
+std::optional<Refusal> lower_here(const Signature& signature, const Target& target, Plan& plan) {
+    constexpr Lowerer* base = lower_on<host_target.architecture>;
+    return is_custom(signature.convention) ? lower_custom(signature, target, plan, base) : base(signature, target, plan);
 }
 
-convoke_status read_params(const convoke_signature& given, std::size_t named_count, std::span<const Type*> params) {
-    for (std::size_t i = 0; i < params.size(); ++i) {
-        if (given.params[i] == nullptr) return CONVOKE_NULL_ARGUMENT;
-        const Type& type = given.params[i]->type;
-        if (type.kind == Kind::void_type || type.kind == Kind::array) return CONVOKE_BAD_TYPE;
-        if (i >= named_count && !is_promoted(type)) return CONVOKE_BAD_VARIADIC;
-        params[i] = &type;
+bool is_object(const Value& value) {
+    return value.mode == Mode::in_place || value.mode == Mode::indirect_object ||
+           value.destroyed_by != Side::nobody || value.type->traits.nontrivial_copy || value.type->traits.nontrivial_move;
+}
+
+convoke_status list_objects(const Plan& plan, const Preparation& preparation, const Recipe& recipe, Object* out) {
+    for (const Move& move : recipe.arguments) {
+        const Value& value = plan.params[move.argument];
+        if (!move.starts_value || !is_object(value)) continue;
+        const ClassTraits traits = value.type->traits;
+        const auto lifetime = preparation.lifetimes.empty() ? convoke_lifetime{} : preparation.lifetimes[move.argument];
+        if (lifetime.copy == nullptr && !traits.has_trivial_copy) return CONVOKE_BAD_CLASS;
+        if (lifetime.destroy == nullptr && traits.nontrivial_destructor) return CONVOKE_BAD_CLASS;
+        *out++ = {&move, lifetime, value.destroyed_by == Side::callee};
     }
     return CONVOKE_OK;
 }
 
-const Target* target_for(convoke_compiler compiler) {
-    static constexpr Target with_clang = host_target.with(Compiler::clang);
-    switch (compiler) {
-    case CONVOKE_HOST_COMPILER:
-    case CONVOKE_GCC: return &host_target;
-    case CONVOKE_CLANG: return &with_clang;
-    case CONVOKE_MSVC: return &microsoft_target;
-    default: return nullptr;
-    }
+/// Only a custom convention can name a register that the gates do not reach.
+bool is_reachable(const Recipe& recipe) {
+    const auto is_loaded = [](const Move& move) {
+        return move.reg.bank != Bank::x87 && (move.reg.bank != Bank::mmx || (CONVOKE_WORD == 4 && move.reg.number < 3)) &&
+               (move.reg.bank != Bank::vector || CONVOKE_PACKS_VECTORS || move.reg.number < CONVOKE_VECTOR_COUNT);
+    };
+    const auto is_stored = [&](const Move& move) { return move.reg.bank == Bank::x87 ? move.reg.number < recipe.result.x87_count : is_loaded(move); };
+    return ((recipe.integers_in | recipe.integers_out) & CONVOKE_UNLOADED_REGISTERS) == 0 &&
+           std::ranges::all_of(recipe.arguments, is_loaded) && std::ranges::all_of(recipe.result.moves(), is_stored);
 }
 
-/// A compiler would ignore the others, but whoever asks for one at run time means it.
-constexpr convoke_convention host_conventions[] = {CONVOKE_DEFAULT, CONVOKE_SYSV64, CONVOKE_WIN64};
-static_assert(CONVOKE_SYSV64 == static_cast<int>(Convention::sysv64) &&
-                  CONVOKE_WIN64 == static_cast<int>(Convention::win64),
-              "the API's numbers are the model's");
+convoke_status fill(convoke_plan& made, const Plan& plan, std::size_t move_count, const Preparation& preparation) {
+    auto* objects = const_cast<Object*>(made.objects.data());
+    auto* moves = reinterpret_cast<Move*>(objects + made.objects.size());
+    Recipe& recipe = made.recipe;
+    if (!make_recipe(plan, CONVOKE_WORD, {moves, move_count}, recipe)) return CONVOKE_LIMIT_EXCEEDED;
+    if (!isa::has_vectors_of(recipe.vector_width)) return CONVOKE_UNSUPPORTED_TYPE;
+    if (is_custom(plan.convention) && !is_reachable(recipe)) return CONVOKE_BAD_PLACE;
+    recipe.client = preparation.client;
+    recipe.dispatch = preparation.dispatch;
+    return made.objects.empty() ? CONVOKE_OK : list_objects(plan, preparation, recipe, objects);
+}
 
 }  // namespace
 
-const Client native_client{.record = {offsetof(Slot, handler), offsetof(Slot, user)}};
-
-convoke_status prepare(const Signature& signature, const Target& target, convoke_plan** out, const Client& client) {
+convoke_status prepare(const Signature& signature, const Target& target, convoke_plan** out, const Preparation& preparation) {
     *out = nullptr;
     if (target.architecture != host_target.architecture) return CONVOKE_UNSUPPORTED_CONVENTION;
     if (signature.params.size() > limits::parameters) return CONVOKE_LIMIT_EXCEEDED;
     const Scratch<Value> values(signature.params.size());
     if (!values) return CONVOKE_OUT_OF_MEMORY;
     Plan plan{.params = values.items()};
-    if (const auto refusal = lower_on<host_target.architecture>(signature, target, plan)) return status_of(*refusal);
+    if (const auto refusal = lower_here(signature, target, plan)) return status_of(*refusal, signature);
     if (!plan.facts.is_native) return CONVOKE_UNSUPPORTED_CONVENTION;
-    if (needs_constructor(plan.result) || std::ranges::any_of(plan.params, needs_constructor))
-        return CONVOKE_UNSUPPORTED_TYPE;
 
     const std::size_t move_count = count_moves(plan);
-    void* memory = std::malloc(size_of_plan(move_count));
+    const auto object_count = static_cast<std::size_t>(std::ranges::count_if(plan.params, is_object));
+    void* memory = os::allocate(size_of_plan(move_count, object_count));
     if (memory == nullptr) return CONVOKE_OUT_OF_MEMORY;
     auto* made = new (memory) convoke_plan;
-    const bool fits = make_recipe(plan, client, {reinterpret_cast<Move*>(made + 1), move_count}, made->recipe);
-    if (!fits || !isa::has_vectors_of(made->recipe.vector_width)) {
-        std::free(memory);
-        return fits ? CONVOKE_UNSUPPORTED_TYPE : CONVOKE_LIMIT_EXCEEDED;
+    made->objects = {reinterpret_cast<Object*>(made + 1), object_count};
+    if (const convoke_status status = fill(*made, plan, move_count, preparation)) {
+        os::release(memory);
+        return status;
     }
     start(*made);
     *out = made;
@@ -88,41 +92,3 @@ convoke_status prepare(const Signature& signature, const Target& target, convoke
 }
 
 }  // namespace convoke
-
-convoke_status convoke_plan_from(const convoke_signature* given, convoke_plan** out) {
-    using namespace convoke;
-    if (out == nullptr) return CONVOKE_NULL_ARGUMENT;
-    *out = nullptr;
-    if (given == nullptr || given->result == nullptr || (given->params == nullptr && given->count != 0))
-        return CONVOKE_NULL_ARGUMENT;
-    if (given->count > limits::parameters) return CONVOKE_LIMIT_EXCEEDED;
-    if (given->result->type.kind == Kind::array) return CONVOKE_BAD_TYPE;
-    const std::size_t named_count = given->is_variadic != 0 ? given->named_count : given->count;
-    if (named_count > given->count) return CONVOKE_BAD_VARIADIC;
-    const Target* target = target_for(given->compiler);
-    if (target == nullptr || std::ranges::count(host_conventions, given->convention) == 0)
-        return CONVOKE_UNSUPPORTED_CONVENTION;
-
-    const Scratch<const Type*> params(given->count);
-    if (!params) return CONVOKE_OUT_OF_MEMORY;
-    if (const convoke_status status = read_params(*given, named_count, params.items())) return status;
-    return prepare({.result = &given->result->type,
-                    .params = params.items(),
-                    .named_count = static_cast<std::uint32_t>(named_count),
-                    .is_variadic = given->is_variadic != 0,
-                    .convention = static_cast<Convention>(given->convention)},
-                   *target, out);
-}
-
-convoke_status convoke_plan_new(convoke_convention convention, const convoke_type* result,
-                                const convoke_type* const* params, size_t count, convoke_plan** out) {
-    const convoke_signature signature{convention, CONVOKE_HOST_COMPILER, result, params, count, 0, count};
-    return convoke_plan_from(&signature, out);
-}
-
-convoke_status convoke_variadic_plan_new(convoke_convention convention, const convoke_type* result,
-                                         const convoke_type* const* params, size_t named_count, size_t count,
-                                         convoke_plan** out) {
-    const convoke_signature signature{convention, CONVOKE_HOST_COMPILER, result, params, count, 1, named_count};
-    return convoke_plan_from(&signature, out);
-}

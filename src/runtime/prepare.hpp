@@ -3,21 +3,23 @@
 #include <convoke/convoke.h>
 
 #include "model/signature.hpp"
-#include "model/target.hpp"
 #include "moves/recipe.hpp"
+#include "runtime/host.hpp"
+#include "runtime/trampolines.hpp"
 
 namespace convoke {
 
-/// The target that this build runs on.
-inline constexpr Target host_target = *find_target("x86_64-linux-gnu");
-/// Where Microsoft's compiler builds for the same processor.
-inline constexpr Target microsoft_target = *find_target("x86_64-windows-msvc");
-
-/// The C and C++ APIs.
-extern const Client native_client;
+/// What a plan needs beyond a Signature.
+struct Preparation {
+    /// The C and C++ APIs' by default.
+    Client client{.record = {offsetof(Slot, handler), offsetof(Slot, user)}};
+    /// One for each parameter, or none. Only those of C++ classes are read.
+    std::span<const convoke_lifetime> lifetimes{};
+    Dispatch dispatch{};
+};
 
 /// Makes a callable plan from the model's own types. `target` has the host's architecture.
 convoke_status prepare(const Signature& signature, const Target& target, convoke_plan** out,
-                       const Client& client = native_client);
+                       const Preparation& preparation = {});
 
 }  // namespace convoke

@@ -21,17 +21,31 @@ const char* convoke_status_text(convoke_status status) {
         return "The variadic arguments are not as C passes them. Use int for narrower integers and double for float, "
                "and name no more parameters than there are.";
     case CONVOKE_UNSUPPORTED_CONVENTION:
-        return "This machine cannot execute that convention with that compiler's rules. CONVOKE_DEFAULT always works.";
+        return "This machine cannot execute that convention, for such a function and with that compiler's rules. "
+               "CONVOKE_DEFAULT always works.";
     case CONVOKE_UNSUPPORTED_TYPE:
-        return "A type cannot be passed here: a vector wider than this processor's registers, a C++ class that needs "
-               "its constructors, or one that the convention lacks. Pass a pointer to it.";
+        return "A type cannot be passed here: a vector wider than this processor's registers, a class to bind that "
+               "needs its constructors, or one that the convention lacks. Pass a pointer to it.";
     case CONVOKE_LIMIT_EXCEEDED:
         return "A limit is exceeded: 4096 parameters, 256 levels of nesting, 1048576 members, 256 MiB a value or a "
-               "call, or 8 MiB of compiled code. Pass large things by pointer; past the last, plans stay interpreted.";
+               "call, or the room for compiled code. Pass large things by pointer; past the last, plans stay interpreted.";
     case CONVOKE_OUT_OF_MEMORY: return "Out of memory. Nothing was made; free something and try again.";
     case CONVOKE_NO_EXECUTABLE_MEMORY:
-        return "The system refuses new executable memory. Calls still work, and so do 512 callbacks at a time; for "
-               "more, allow memfd_create.";
+        return "The system gives no new executable memory. Calls still work, and so does the fixed pool of callbacks, "
+               "512 on a system with processes; on Linux, allow memfd_create for more.";
+    case CONVOKE_BAD_CLASS:
+        return "A C++ class is not fully described. Make it with convoke_class_new from a struct or a union; to be an "
+               "argument it needs `copy` unless its bytes may be copied, and `destroy` if it has a destructor.";
+    case CONVOKE_BAD_METHOD:
+        return "A method, constructor or destructor takes `this`, a pointer, as its first parameter. Only those have a "
+               "slot or an offset, and both are below 256 MiB.";
+    case CONVOKE_BAD_PLACE:
+        return "A custom convention's register is unknown here, used twice, too small for its value, or one that this "
+               "machine's calls need. On x86-64 a callback must be free to spoil r10 and r11.";
+    case CONVOKE_PLANS_DIFFER:
+        return "The two plans are not of one function. Leaving out bound arguments, they need the same number of "
+               "parameters, and each parameter and the result the same size.";
+    case CONVOKE_VIOLATION: return "The callee broke its convention. The guard's report says how.";
     }
     return "Not a status of Convoke's.";
 }

@@ -5,6 +5,7 @@
 #include "runtime/trampolines.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include "os/memory.hpp"
 
@@ -12,7 +13,7 @@ namespace convoke {
 namespace {
 
 constexpr std::size_t slots_per_block = 8192;
-constexpr std::size_t code_bytes = slots_per_block * isa::trampoline_size;
+constexpr std::size_t code_bytes = slots_per_block * sizeof(isa::Trampoline);
 /// Blocks start at multiples of their size, so a slot's address leads to its block.
 constexpr std::size_t block_bytes = std::bit_ceil(code_bytes + slots_per_block * sizeof(Slot));
 
@@ -27,9 +28,9 @@ convoke_status add_block() {
     std::byte* block = os::map_aligned(block_bytes);
     if (block == nullptr) return CONVOKE_OUT_OF_MEMORY;
     for (std::size_t i = 0; i < slots_per_block; ++i) {
-        const std::size_t start = i * isa::trampoline_size;
-        isa::write_trampoline(std::span<std::byte, isa::trampoline_size>(block + start, isa::trampoline_size),
-                              static_cast<std::int32_t>(code_bytes + i * sizeof(Slot) - start));
+        const std::size_t start = i * sizeof(isa::Trampoline);
+        const auto trampoline = isa::trampoline_for(static_cast<std::int32_t>(code_bytes + i * sizeof(Slot) - start));
+        std::memcpy(block + start, &trampoline, sizeof trampoline);
     }
     if (!os::publish_code(block, {block, code_bytes})) {
         os::unmap({block, block_bytes});
@@ -49,6 +50,7 @@ convoke_status take_slot(const os::Lock& /*held*/, Slot** out) {
         return CONVOKE_OK;
     }
     if (used == (newest_block != nullptr ? slots_per_block : CONVOKE_FIXED_TRAMPOLINES)) {
+        if (!os::has_executable_memory) return CONVOKE_NO_EXECUTABLE_MEMORY;
         if (const convoke_status status = add_block()) return status;
     }
     *out = (newest_block != nullptr ? newest_block : fixed_slots()) + used++;
@@ -56,7 +58,7 @@ convoke_status take_slot(const os::Lock& /*held*/, Slot** out) {
 }
 
 void return_slot(const os::Lock& /*held*/, Slot* slot) {
-    *slot = {free_slots, nullptr, nullptr, nullptr};
+    *slot = {.record = free_slots};
     free_slots = slot;
 }
 
@@ -66,7 +68,7 @@ const void* trampoline_of(const Slot* slot) {
     if (fixed_index < CONVOKE_FIXED_TRAMPOLINES) return isa::convoke_fixed_trampolines[fixed_index];
     const std::size_t in_block = address % block_bytes;
     const std::byte* block = reinterpret_cast<const std::byte*>(slot) - in_block;
-    return block + (in_block - code_bytes) / sizeof(Slot) * isa::trampoline_size;
+    return block + (in_block - code_bytes) / sizeof(Slot) * sizeof(isa::Trampoline);
 }
 
 }  // namespace convoke

@@ -3,9 +3,11 @@
 #include "runtime/type.hpp"
 
 #include <bit>
-#include <cstdlib>
+#include <cfloat>
 #include <new>
 #include <utility>
+
+#include "os/memory.hpp"
 
 namespace convoke {
 namespace {
@@ -13,6 +15,15 @@ namespace {
 template <typename T>
 constexpr convoke_type scalar(Kind kind, FloatFormat format = FloatFormat::none) {
     return {scalar_type(kind, sizeof(T), alignof(T), format), 0};
+}
+
+constexpr FloatFormat long_double_format = LDBL_MANT_DIG == 53   ? FloatFormat::binary64
+                                           : LDBL_MANT_DIG == 64 ? FloatFormat::x87
+                                                                 : FloatFormat::binary128;
+
+/// A host without the type has `void` in its place.
+constexpr convoke_type scalar_of_16(bool exists, Kind kind, FloatFormat format = FloatFormat::none) {
+    return {exists ? scalar_type(kind, 16, 16, format) : Type{}, 0};
 }
 
 /// In the order of convoke_kind.
@@ -27,13 +38,13 @@ constinit const convoke_type scalars[] = {
     scalar<std::uint32_t>(Kind::unsigned_integer),
     scalar<std::int64_t>(Kind::signed_integer),
     scalar<std::uint64_t>(Kind::unsigned_integer),
-    scalar<__int128_t>(Kind::signed_integer),
-    scalar<__uint128_t>(Kind::unsigned_integer),
+    scalar_of_16(sizeof(void*) == 8, Kind::signed_integer),
+    scalar_of_16(sizeof(void*) == 8, Kind::unsigned_integer),
     scalar<std::uint16_t>(Kind::floating, FloatFormat::binary16),
     scalar<float>(Kind::floating, FloatFormat::binary32),
     scalar<double>(Kind::floating, FloatFormat::binary64),
-    scalar<__float128>(Kind::floating, FloatFormat::binary128),
-    scalar<long double>(Kind::floating, FloatFormat::x87),
+    scalar_of_16(long_double_format != FloatFormat::binary64, Kind::floating, FloatFormat::binary128),
+    scalar<long double>(Kind::floating, long_double_format),
     scalar<void*>(Kind::pointer),
 };
 static_assert(std::size(scalars) == CONVOKE_POINTER + 1);
@@ -60,7 +71,7 @@ public:
         *out = nullptr;
         status_ = field_count > limits::members ? CONVOKE_LIMIT_EXCEEDED : CONVOKE_OUT_OF_MEMORY;
         if (field_count > limits::members) return;
-        if (void* memory = std::malloc(sizeof(convoke_type) + field_count * sizeof(Field))) {
+        if (void* memory = os::allocate(sizeof(convoke_type) + field_count * sizeof(Field))) {
             made_ = new (memory) convoke_type{{.kind = kind}, 1};
             status_ = CONVOKE_OK;
         }
@@ -77,8 +88,25 @@ public:
         const std::size_t index = type().fields.size();
         type().fields = {fields, index + 1};
         type().natural_align = std::max(type().natural_align, align);
+        inherit(part->type);
         return *new (fields + index) Field{.type = share(part), .bit_offset = bit_offset, .align = align};
     }
+
+    /// What holds a C++ class is one too, and as hard to copy.
+    void inherit(const Type& part) const {
+        if (!part.traits.is_cxx) return;
+        ClassTraits& traits = type().traits;
+        traits.has_trivial_copy = (!traits.is_cxx || traits.has_trivial_copy) && part.traits.has_trivial_copy;
+        traits.is_cxx = true;
+        traits.nontrivial_copy |= part.traits.nontrivial_copy;
+        traits.nontrivial_move |= part.traits.nontrivial_move;
+        traits.nontrivial_destructor |= part.traits.nontrivial_destructor;
+        traits.nontrivial_assignment |= part.traits.nontrivial_assignment;
+        traits.no_copy |= part.traits.no_copy;
+        traits.no_move |= part.traits.no_copy && part.traits.no_move;
+    }
+
+    void set_lifetime(const convoke_lifetime& lifetime) const { made_->lifetime = lifetime; }
 
     convoke_status finish(std::uint64_t size, std::size_t align) {
         if (size > limits::bytes || align > limits::bytes || !measure(type())) return CONVOKE_LIMIT_EXCEEDED;
@@ -93,6 +121,12 @@ private:
     convoke_type* made_ = nullptr;
     convoke_status status_ = CONVOKE_NULL_ARGUMENT;
 };
+
+#if defined(__arm__) || defined(__aarch64__)
+constexpr std::uint64_t widest_vector_align = 2 * sizeof(void*);
+#else
+constexpr std::uint64_t widest_vector_align = limits::bytes;
+#endif
 
 enum class Packing : bool { natural, packed };
 
@@ -123,7 +157,8 @@ convoke_status new_sequence(Kind kind, const convoke_type* element, std::size_t 
     const bool is_number = part.kind == Kind::floating || (part.is_integer() && part.kind != Kind::boolean);
     if (kind != Kind::array && (!is_number || !std::has_single_bit(count))) return CONVOKE_BAD_TYPE;
     const std::uint64_t size = std::uint64_t{part.size} * count;
-    const std::size_t align = kind == Kind::vector ? size : part.align;
+    const auto align = static_cast<std::size_t>(kind == Kind::vector ? std::min(size, widest_vector_align) : part.align);
+    draft.inherit(part);
     draft.type().element = share(element);
     draft.type().count = static_cast<std::uint32_t>(count);
     draft.type().natural_align = static_cast<std::uint32_t>(align);
@@ -169,7 +204,8 @@ using convoke::Kind;
 using convoke::Packing;
 
 const convoke_type* convoke_scalar(convoke_kind kind) {
-    return static_cast<std::size_t>(kind) < std::size(convoke::scalars) ? &convoke::scalars[kind] : nullptr;
+    if (static_cast<std::size_t>(kind) >= std::size(convoke::scalars)) return nullptr;
+    return kind == CONVOKE_VOID || convoke::scalars[kind].type.size != 0 ? &convoke::scalars[kind] : nullptr;
 }
 
 convoke_status convoke_struct_new(const convoke_type* const* fields, size_t count, convoke_type** out) {
@@ -212,6 +248,41 @@ convoke_status convoke_layout_new(const convoke_layout* layout, convoke_type** o
     return draft.finish(layout->size, layout->align);
 }
 
+convoke_status convoke_class_new(const convoke_type* members, unsigned traits, const convoke_lifetime* lifetime,
+                                 convoke_type** out) {
+    const bool is_record = members != nullptr && members->type.is_record();
+    convoke::Draft draft(is_record ? members->type.kind : Kind::struct_type, is_record ? members->type.fields.size() : 0, out);
+    if (draft.status() != CONVOKE_OK) return draft.status();
+    if (members == nullptr) return CONVOKE_NULL_ARGUMENT;
+    if (!is_record || traits >= 2U * CONVOKE_ALIGNAS) return CONVOKE_BAD_CLASS;
+    const auto has = [&](unsigned trait) { return (traits & trait) != 0; };
+    const bool is_polymorphic = has(CONVOKE_VIRTUAL_METHODS);
+    const bool copies_itself = (has(CONVOKE_COPY_CONSTRUCTOR) || is_polymorphic) && !has(CONVOKE_NO_COPY);
+    draft.type().traits = {.is_cxx = true,
+                           .nontrivial_copy = copies_itself,
+                           .nontrivial_move = has(CONVOKE_MOVE_CONSTRUCTOR) && !has(CONVOKE_NO_MOVE),
+                           .nontrivial_destructor = has(CONVOKE_DESTRUCTOR),
+                           .no_copy = has(CONVOKE_NO_COPY),
+                           .no_move = has(CONVOKE_NO_MOVE),
+                           .has_trivial_copy = !copies_itself && !has(CONVOKE_NO_COPY),
+                           .trivial_abi = has(CONVOKE_TRIVIAL_ABI),
+                           .user_constructor = has(CONVOKE_CONSTRUCTOR),
+                           .nontrivial_assignment = has(CONVOKE_ASSIGNMENT) || is_polymorphic,
+                           .non_public_fields = has(CONVOKE_PRIVATE_FIELDS),
+                           .has_bases = has(CONVOKE_BASES),
+                           .polymorphic = is_polymorphic,
+                           .declares_align = has(CONVOKE_ALIGNAS)};
+    // The traits are the whole truth: a class may copy itself though a member cannot.
+    const convoke::ClassTraits stated = draft.type().traits;
+    for (const convoke::Field& field : members->type.fields) {
+        draft.add_field(convoke::owner_of(field.type), field.bit_offset, field.align) = field;
+    }
+    draft.type().traits = stated;
+    draft.type().required_align = members->type.required_align;
+    if (lifetime != nullptr) draft.set_lifetime(*lifetime);
+    return draft.finish(std::max(members->type.size, members->type.align), members->type.align);
+}
+
 convoke_type* convoke_type_share(const convoke_type* type) {
     if (type != nullptr) convoke::share(type);
     return const_cast<convoke_type*>(type);
@@ -222,7 +293,7 @@ void convoke_type_free(convoke_type* type) {
     if (type->owners.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
     for (const convoke::Field& field : type->type.fields) convoke::release(field.type);
     convoke::release(type->type.element);
-    std::free(type);
+    convoke::os::release(type);
 }
 
 size_t convoke_type_size(const convoke_type* type) { return type != nullptr ? type->type.size : 0; }

@@ -11,4 +11,5 @@ struct convoke_type {
     convoke::Type type;
     /// 0 for a scalar, which is never freed.
     mutable std::atomic<std::size_t> owners;
+    convoke_lifetime lifetime{};
 };

@@ -1,15 +1,26 @@
-#include "os/memory.hpp"
-
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
+
+#include "os/lock.hpp"
+#include "os/memory.hpp"
 
 namespace convoke::os {
 namespace {
+
+pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+// At load time, because first use may be in a signal handler, where registering is not safe.
+[[gnu::constructor]] void hold_across_fork() {
+    const auto unlock = [] { pthread_mutex_unlock(&mutex); };
+    pthread_atfork([] { pthread_mutex_lock(&mutex); }, unlock, unlock);
+}
 
 std::byte* map(std::size_t size) {
     void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -34,6 +45,16 @@ bool map_as_file(std::span<const std::byte> draft, std::byte* place) {
 }
 
 }  // namespace
+
+bool Lock::acquire(Patience patience) {
+    return (patience == Patience::wait ? pthread_mutex_lock(&mutex) : pthread_mutex_trylock(&mutex)) == 0;
+}
+
+void Lock::release() { pthread_mutex_unlock(&mutex); }
+
+void* allocate(std::size_t size) { return std::malloc(size); }
+
+void release(void* memory) { std::free(memory); }
 
 std::byte* map_aligned(std::size_t size) {
     std::byte* pages = map(2 * size);

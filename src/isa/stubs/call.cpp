@@ -1,0 +1,50 @@
+#include "isa/stubs/sender.hpp"
+
+namespace convoke::isa {
+namespace {
+
+class CallWriter final : public Sender {
+public:
+    CallWriter(const Setting& setting, const Recipe& called_as) : Sender(setting, setting.plain, false, called_as) {}
+
+private:
+    void write_body() override {
+        const std::size_t first = is_listing() ? 0 : 2;
+        Operand function = incoming(plain.arguments[1]);
+        Operand result = incoming(plain.arguments[first]);
+        args_ = incoming(plain.arguments[first + 1]);
+        const bool takes_function = !is_listing() && !callee.dispatch.slot;
+        const auto need = [&](bool is_needed, Operand operand) {
+            return is_needed && operand.is_register ? bit(operand.place.base) : 0;
+        };
+        busy_.integer = need(takes_function, function) | need(callee.result.count != 0, result) | need(true, args_);
+
+        start_frame();
+        if (callee.result.is_direct()) result = keep_in_frame(result);
+        args_ = keep(args_, !callee.arguments.empty());
+        if (takes_function) function = keep(function, false);
+        if (callee.result.is_indirect()) result = keep(result, false);
+        const bool is_last = !callee.result.is_direct() && callee.vector_width <= 16;
+        send_and_call(function, {result}, need(true, args_), is_last);
+
+        resume(callee.result.is_direct() && result.place.base == processor.stack_pointer);
+        if (callee.result.is_direct()) {
+            Temporary pointer(*this);
+            receive_result(callee, {in_register(result, pointer)});
+        }
+        settle_vectors(callee);
+    }
+
+    Memory locate(const Move& move, Temporary& pointer) override {
+        code.load(pointer, Memory{in_register(args_, pointer)} + move.argument * word, word, {});
+        return {pointer};
+    }
+
+    Operand args_;
+};
+
+}  // namespace
+
+Code write_call(const Setting& setting, const Recipe& callee) { return CallWriter(setting, callee).write(); }
+
+}  // namespace convoke::isa

@@ -1,0 +1,496 @@
+// What C++ cannot say: loading and storing registers around a call. isa/gates.hpp has the contracts.
+
+#include <cet.h>
+
+#include "isa/gates.hpp"
+
+.intel_syntax noprefix
+
+#define W CONVOKE_WORD
+#ifdef __x86_64__
+#define R(name) r##name
+#define WORD qword ptr
+#define LAND endbr64
+#define VECTORS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+#define KEPT rbx, r12, r13, r14, r15
+#define KEPT_COUNT 5
+#else
+#define R(name) e##name
+#define WORD dword ptr
+#define LAND endbr32
+#define VECTORS 0, 1, 2, 3, 4, 5, 6, 7
+#define KEPT ebx, esi, edi
+#define KEPT_COUNT 3
+#endif
+#define AX R(ax)
+#define CX R(cx)
+#define DX R(dx)
+#define BX R(bx)
+#define SP R(sp)
+#define BP R(bp)
+#define SI R(si)
+#define DI R(di)
+
+#define INTEGER(number) CONVOKE_INTEGER_AT + W * number
+#define VECTOR(number) CONVOKE_VECTOR_AT + CONVOKE_VECTOR_STRIDE * number
+
+.macro begin name, type=@function
+    .globl \name
+    .hidden \name
+    .type \name, \type
+\name:
+.endm
+
+.macro enter_frame
+    push BP
+    .cfi_def_cfa_offset 2 * W
+    .cfi_offset BP, -2 * W
+    mov BP, SP
+    .cfi_def_cfa_register BP
+.endm
+
+.macro leave_frame
+    leave
+    .cfi_def_cfa SP, W
+    .cfi_restore BP
+    ret
+.endm
+
+.macro move direction, instruction, register, base, offset:vararg
+    .ifc \direction, load
+        \instruction \register, [\base + \offset]
+    .else
+        \instruction [\base + \offset], \register
+    .endif
+.endm
+
+// All but ax, sp and bp.
+.macro move_integers direction, base
+    move \direction, mov, CX, \base, INTEGER(1)
+    move \direction, mov, DX, \base, INTEGER(2)
+    move \direction, mov, BX, \base, INTEGER(3)
+    move \direction, mov, SI, \base, INTEGER(6)
+    move \direction, mov, DI, \base, INTEGER(7)
+#ifdef __x86_64__
+    .irp n, 8, 9, 10, 11, 12, 13, 14, 15
+        move \direction, mov, r\n, \base, INTEGER(\n)
+    .endr
+#endif
+.endm
+
+.macro move_bank direction, instruction, bank, base
+    .irp n, VECTORS
+        move \direction, \instruction, \bank\()\n, \base, VECTOR(\n)
+    .endr
+.endm
+
+// Each width runs only for signatures that have it, so only where the processor does.
+.macro move_vectors direction, base
+    cmp byte ptr [\base + CONVOKE_VECTOR_WIDTH_AT], 0
+    je 4f
+    cmp byte ptr [\base + CONVOKE_VECTOR_WIDTH_AT], 32
+    jae 1f
+    move_bank \direction, movups, xmm, \base
+    jmp 4f
+1:  ja 2f
+    move_bank \direction, vmovups, ymm, \base
+    jmp 3f
+2:  move_bank \direction, vmovups, zmm, \base
+3:
+    .ifc \direction, store
+        vzeroupper
+    .endif
+4:
+.endm
+
+// `use` has MmxUse's bits.
+.macro move_mmx direction, base, use
+#ifdef __i386__
+    test byte ptr [\base + CONVOKE_MMX_USE_AT], \use
+    jz 1f
+    .irp n, 0, 1, 2
+        move \direction, movq, mm\n, \base, CONVOKE_MMX_AT + 8 * \n
+    .endr
+    .ifc \direction, store
+        emms
+    .endif
+1:
+#endif
+.endm
+
+.text
+
+// The call gate's frame, below the registers that it keeps.
+#define DEPARTURE (-W * (KEPT_COUNT + 1))
+#define FUNCTION (DEPARTURE - W)
+#define BOTTOM (DEPARTURE - 2 * W)
+#define X87_STATUS (DEPARTURE - 3 * W)
+#define SELF (DEPARTURE - 4 * W)
+#define MARK (SELF - W)
+// A callee that has popped up to this much too many still leaves our frame alone.
+#define STEP_DOWN 2048
+
+.p2align 4
+begin convoke_call_gate
+    .cfi_startproc
+    LAND
+    enter_frame
+    .set .Lkept, -2 * W
+    .irp register, KEPT
+        push \register
+        .set .Lkept, .Lkept - W
+        .cfi_offset \register, .Lkept
+    .endr
+#ifdef __x86_64__
+    mov rbx, rdi
+#else
+    mov ebx, [ebp + 8]
+#endif
+    push BX
+    lea SP, [BP + MARK]
+    mov [BX + INTEGER(5)], BP
+
+    // Go down a page at a time, so that a large frame cannot step over the stack's guard.
+    mov AX, SP
+    sub AX, [BX + CONVOKE_FRAME_SIZE_AT]
+    mov CX, [BX + CONVOKE_FRAME_ALIGN_AT]
+    neg CX
+    and AX, CX
+    and AX, -16
+    jmp 2f
+1:  mov SP, CX
+    or WORD [SP], 0
+2:  lea CX, [SP - 4096]
+    cmp CX, AX
+    ja 1b
+    mov SP, AX
+    test [SP], al
+    mov [BP + BOTTOM], SP
+
+#ifdef __x86_64__
+    mov rdi, rbx
+    mov rsi, rsp
+    call [rbx + CONVOKE_FILL_AT]
+#else
+    sub esp, 8
+    push eax
+    push ebx
+    call [ebx + CONVOKE_FILL_AT]
+    add esp, 16
+#endif
+
+    mov AX, [BX + CONVOKE_FUNCTION_AT]
+    mov [BP + FUNCTION], AX
+    mov AX, BX
+    move_vectors load, AX
+    move_mmx load, AX, 1
+    move_integers load, AX
+    cmp byte ptr [AX + CONVOKE_IS_WARY_AT], 0
+    jne .Lwary
+    mov AX, [AX + INTEGER(0)]
+    call [BP + FUNCTION]
+    mov [BP + FUNCTION], AX
+    mov AX, [BP + DEPARTURE]
+    move_integers store, AX
+
+.Lstored:
+    mov CX, [BP + FUNCTION]
+    mov [AX + INTEGER(0)], CX
+    move_vectors store, AX
+    // Past the second, values are only there by a callee's mistake.
+    movzx ecx, byte ptr [AX + CONVOKE_X87_COUNT_AT]
+    lea DX, [AX + CONVOKE_X87_AT]
+    jmp 2f
+1:  fstp tbyte ptr [DX]
+    lea DX, [AX + CONVOKE_X87_AT + 16]
+2:  sub ecx, 1
+    jae 1b
+    move_mmx store, AX, 3
+    .set .Lkept, 0
+    .irp register, KEPT
+        .set .Lkept, .Lkept - W
+        mov \register, [BP + .Lkept]
+    .endr
+    .cfi_remember_state
+    leave_frame
+    .cfi_restore_state
+
+.Lwary:
+    lea CX, [BP + SELF]
+    mov [CX], CX
+    mov WORD [BP + MARK], CONVOKE_FRAME_MARK
+    fnstsw [BP + X87_STATUS]
+    mov CX, [AX + INTEGER(1)]
+#ifdef __i386__
+    cmp ebp, [eax + INTEGER(5)]
+    jne .Lloads_frame_pointer
+#endif
+    mov AX, [AX + INTEGER(0)]
+    call [BP + FUNCTION]
+.Lreturned:
+    sub SP, STEP_DOWN
+    push AX
+    // Only read through a frame pointer that points a little way up the stack.
+    mov AX, BP
+    sub AX, SP
+    cmp AX, 0x10000
+    jae 1f
+    lea AX, [BP + SELF]
+    cmp [AX], AX
+    jne 1f
+    cmp WORD [AX - W], CONVOKE_FRAME_MARK
+    je 3f
+1:  lea AX, [SP + STEP_DOWN]
+    and AX, -W
+2:  add AX, W
+    cmp [AX], AX
+    jne 2b
+    cmp WORD [AX - W], CONVOKE_FRAME_MARK
+    jne 2b
+3:  push BP
+    lea BP, [AX - SELF]
+    mov WORD [BP + MARK], 0
+    mov AX, [BP + DEPARTURE]
+    move_integers store, AX
+    pop CX
+    mov [AX + INTEGER(5)], CX
+    pop CX
+    mov [BP + FUNCTION], CX
+    lea CX, [SP + STEP_DOWN]
+    mov SP, [BP + BOTTOM]
+    sub CX, SP
+    mov [AX + CONVOKE_POPS_AT], ecx
+    pushf
+    pop CX
+    mov [AX + CONVOKE_FLAGS_AT], ecx
+    test ch, 4
+    jz 1f
+    cld
+    // MMX instructions reset the x87 stack's top, bits 11 to 13 of the status word, which falls with each push.
+1:  cmp byte ptr [AX + CONVOKE_MMX_USE_AT], 0
+    jne .Lstored
+    movzx ecx, word ptr [BP + X87_STATUS]
+    fnstsw [BP + X87_STATUS]
+    movzx edx, word ptr [BP + X87_STATUS]
+    shr ecx, 11
+    shr edx, 11
+    sub ecx, edx
+    and ecx, 7
+    mov [AX + CONVOKE_X87_COUNT_AT], cl
+    jmp .Lstored
+
+#ifdef __i386__
+    // With no register left to call through, return to the function. No unwinder can pass.
+.Lloads_frame_pointer:
+    .cfi_undefined eip
+    call 1f
+    jmp .Lreturned
+1:  push dword ptr [ebp + FUNCTION]
+    mov ebp, [eax + INTEGER(5)]
+    mov eax, [eax + INTEGER(0)]
+    ret
+#endif
+    .cfi_endproc
+.size convoke_call_gate, . - convoke_call_gate
+
+// On x86-64, r10 is the record and r11 the Port. On x86-32 the trampoline has made the frame:
+//
+//     [ebp - 4] the caller's eax    [ebp - 8] the record    eax: the Port
+.p2align 4
+begin convoke_callback_gate
+    .cfi_startproc
+#ifdef __x86_64__
+    LAND
+    enter_frame
+    push rax
+    push r10
+    mov rax, r11
+#else
+    .cfi_def_cfa ebp, 8
+    .cfi_offset ebp, -8
+#endif
+    sub SP, CONVOKE_REGISTERS_SIZE
+    and SP, -16
+    move_integers store, SP
+    mov CX, [BP - W]
+    mov [SP + INTEGER(0)], CX
+    mov CX, [BP]
+    mov [SP + INTEGER(5)], CX
+    movzx ecx, word ptr [AX + CONVOKE_PORT_VECTOR_WIDTH_AT]
+    mov [SP + CONVOKE_VECTOR_WIDTH_AT], ecx
+    move_vectors store, SP
+    move_mmx store, SP, 1
+
+#ifdef __x86_64__
+    mov rdi, rsp
+    lea rsi, [rbp + 16]
+    mov rdx, rax
+    mov rcx, [rbp - 16]
+    call [rax + CONVOKE_PORT_RECEIVE_AT]
+#else
+    mov ecx, esp
+    lea edx, [ebp + 8]
+    push dword ptr [ebp - 8]
+    push eax
+    push edx
+    push ecx
+    call [eax + CONVOKE_PORT_RECEIVE_AT]
+    add esp, 16
+#endif
+
+    move_vectors load, SP
+    move_mmx load, SP, 2
+    cmp byte ptr [SP + CONVOKE_X87_COUNT_AT], 1
+    jb 2f
+    je 1f
+    fld tbyte ptr [SP + CONVOKE_X87_AT + 16]
+1:  fld tbyte ptr [SP + CONVOKE_X87_AT]
+    // To pop, move the frame's two words up over the arguments.
+2:  mov eax, [SP + CONVOKE_POPS_AT]
+    add AX, BP
+    mov CX, [BP + W]
+    mov [AX + W], CX
+    mov CX, [SP + INTEGER(5)]
+    mov [AX], CX
+    mov BP, AX
+    move_integers load, SP
+    mov AX, [SP + INTEGER(0)]
+    leave_frame
+    .cfi_endproc
+.size convoke_callback_gate, . - convoke_callback_gate
+
+.macro trampoline slot, has_unwind_entry=1
+    LAND
+#ifdef __x86_64__
+    mov r10, [rip + \slot]
+    mov r11, [r10 + CONVOKE_RECORD_PORT_AT]
+    jmp [r11]
+#else
+    push ebp
+    .if \has_unwind_entry
+        .cfi_def_cfa_offset 8
+        .cfi_offset ebp, -8
+    .endif
+    mov ebp, esp
+    .if \has_unwind_entry
+        .cfi_def_cfa_register ebp
+    .endif
+    push eax
+    // A call to the next instruction is not predicted, and is not on a shadow stack.
+    call 1f
+1:  pop eax
+    {disp32} mov eax, [eax + \slot - 1b]
+    push eax
+    mov eax, [eax + CONVOKE_RECORD_PORT_AT]
+    notrack jmp [eax]
+    .if \has_unwind_entry
+        .cfi_def_cfa esp, 4
+        .cfi_restore ebp
+    .endif
+#endif
+    .p2align 3, 0xcc
+.endm
+
+.section .rodata
+.p2align 3
+begin convoke_model_trampoline, @object
+.Lmodel:
+    trampoline .Lmodel, 0
+.size convoke_model_trampoline, . - convoke_model_trampoline
+
+.section .text.convoke_fixed_trampolines, "ax", @progbits
+.p2align 6
+begin convoke_fixed_trampolines
+    .cfi_startproc
+    .set .Lslot, 0
+    .rept CONVOKE_FIXED_TRAMPOLINES
+        trampoline convoke_fixed_slots+.Lslot
+        .set .Lslot, .Lslot + CONVOKE_SLOT_SIZE
+    .endr
+    .cfi_endproc
+.size convoke_fixed_trampolines, . - convoke_fixed_trampolines
+
+.bss
+.p2align 6
+begin convoke_fixed_slots, @object
+    .skip CONVOKE_FIXED_TRAMPOLINES * CONVOKE_SLOT_SIZE
+.size convoke_fixed_slots, . - convoke_fixed_slots
+
+// A profiler's signal may arrive at any instruction of `endbr; push bp; mov bp, sp; ...; leave; ret`,
+// where bp alone could lead it anywhere. So one DWARF expression (DWARF 5, 2.5 and 6.4.2) serves every
+// stub by looking at the next instruction. It has no branches, which Valgrind lacks.
+#ifdef __x86_64__
+#define DWARF_BP 6
+#define DWARF_SP 7
+#define DWARF_IP 16
+// 1 at mov bp, sp.
+#define HALF_WAY NEXT_ARE(BYTES(0xff, 0xff, 0xff), BYTES(0x48, 0x8b, 0xec))
+#define SAVED r15, r14, r13, r12, rbx
+#define HEADER 0
+#else
+#define DWARF_BP 5
+#define DWARF_SP 4
+#define DWARF_IP 8
+#define HALF_WAY NEXT_ARE(BYTES(0xff, 0xff, 0), BYTES(0x8b, 0xec, 0))
+#define SAVED edi, esi, ebx
+#define HEADER 8
+#endif
+#define DEF_CFA_EXPRESSION 0x0f
+#define VAL_EXPRESSION 0x16
+#define BP_PLUS(offset) 0x70 + DWARF_BP, offset
+#define SP_PLUS(offset) 0x70 + DWARF_SP, offset
+#define NUMBER(n) 0x30 + n
+#define BYTES(a, b, c) 0x0d, a, b, c, 0
+#define LOAD 0x06
+#define AND 0x1a
+#define MINUS 0x1c
+#define TIMES 0x1e
+#define PLUS 0x22
+#define EQUAL 0x29
+#define NEXT_ARE(mask, bytes) 0x70 + DWARF_IP, 0, LOAD, mask, AND, bytes, EQUAL
+// 1 at endbr, push bp and both forms of ret, else 0.
+#define OUTSIDE                                                                                                 \
+    NEXT_ARE(BYTES(0xff, 0xff, 0xff), BYTES(0xf3, 0x0f, 0x1e)), NEXT_ARE(BYTES(0xff, 0, 0), BYTES(0x55, 0, 0)), \
+    PLUS, NEXT_ARE(BYTES(0xfe, 0, 0), BYTES(0xc2, 0, 0)), PLUS
+
+.macro describe_frame
+    // The frame's address: sp + W outside the frame, sp + 2W half-way in, else bp + 2W.
+    .cfi_escape DEF_CFA_EXPRESSION, 122, BP_PLUS(2 * W)
+    .cfi_escape OUTSIDE, HALF_WAY, PLUS, SP_PLUS(0), BP_PLUS(0), MINUS, TIMES, PLUS
+    .cfi_escape OUTSIDE, NUMBER(W), TIMES, MINUS
+    // The caller's bp: still or again in bp outside the frame, else 2W below the frame's address.
+    .cfi_escape VAL_EXPRESSION, DWARF_BP, 104, NUMBER(2 * W), MINUS, LOAD, NUMBER(1), OUTSIDE, MINUS, TIMES
+    .cfi_escape OUTSIDE, BP_PLUS(0), TIMES, PLUS
+.endm
+
+.section .bss.convoke_arenas, "aw", @nobits
+.p2align 12
+begin convoke_generated_leaf_code
+    .cfi_startproc
+    .skip CONVOKE_LEAF_ARENA_SIZE
+    .cfi_endproc
+.size convoke_generated_leaf_code, . - convoke_generated_leaf_code
+
+begin convoke_generated_code
+    // In two entries, because Valgrind warns of one that covers more than 5 MB.
+    .rept 2
+        .cfi_startproc
+        describe_frame
+        .skip CONVOKE_FRAMED_ARENA_SIZE / 2
+        .cfi_endproc
+    .endr
+.size convoke_generated_code, . - convoke_generated_code
+
+begin convoke_generated_saving_code
+    .cfi_startproc
+    describe_frame
+    .set .Lkept, -2 * W - HEADER
+    .irp register, SAVED
+        .set .Lkept, .Lkept - W
+        .cfi_offset \register, .Lkept
+    .endr
+    .skip CONVOKE_SAVING_ARENA_SIZE
+    .cfi_endproc
+.size convoke_generated_saving_code, . - convoke_generated_saving_code
+
+.section .note.GNU-stack, "", @progbits
