@@ -62,7 +62,10 @@ public:
     [[nodiscard]] std::span<const std::byte> code() const { return buffer_.first(failed_ ? 0 : size_); }
     [[nodiscard]] std::size_t position() const { return size_; }
     void give_up() { failed_ = true; }
-    void rewind() { size_ = 0; }
+    void rewind() {
+        size_ = 0;
+        failed_ = false;
+    }
 
     /// `size` is a power of two, up to a word. A load fills the register.
     virtual void load(Gpr to, Memory from, std::uint32_t size, Extension extension) = 0;
@@ -92,6 +95,8 @@ public:
     virtual void enter(bool from_trampoline) = 0;
     /// Undoes that, wherever the stack pointer is, and returns.
     virtual void leave(std::uint32_t pops) = 0;
+    /// Only for a frame that a trampoline has made: undoes it before a tail call.
+    virtual void drop_frame() { give_up(); }
     virtual void align_stack(std::uint32_t align) = 0;
 
     virtual void call(Gpr target) = 0;

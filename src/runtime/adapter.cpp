@@ -70,14 +70,17 @@ void for_each_argument(const Recipe& to, const void* const* bound, auto visit) {
 }
 
 convoke_status check(const Recipe& from, const convoke_plan& to, const void* const* bound) {
-    const auto is_bound = [&](const Object& object) { return bound != nullptr && bound[object.move->argument] != nullptr; };
+    const auto is_bound = [&](const Object& object) {
+        return bound != nullptr && bound[object.move->argument] != nullptr;
+    };
     if (std::ranges::any_of(to.objects, is_bound)) return CONVOKE_UNSUPPORTED_TYPE;
     bool agrees = from.result.size == to.recipe.result.size;
     auto next = from.arguments.begin();
     for_each_argument(to.recipe, bound, [&](const Move& move, const void* value) {
         if (value != nullptr) return;
         agrees = agrees && next != from.arguments.end() && next->value_size == move.value_size;
-        if (agrees) next = std::find_if(next + 1, from.arguments.end(), [](const Move& one) { return one.starts_value; });
+        if (agrees)
+            next = std::find_if(next + 1, from.arguments.end(), [](const Move& one) { return one.starts_value; });
     });
     return agrees && next == from.arguments.end() ? CONVOKE_OK : CONVOKE_PLANS_DIFFER;
 }
@@ -102,12 +105,13 @@ Adapter* new_adapter(const convoke_plan& from, const convoke_plan& to, const voi
         if (value != nullptr) std::memcpy(memory + places[move.argument], value, move.value_size);
         bits = bits << 1 | (value != nullptr ? 1U : 0U);
     });
-    return new (memory) Adapter{.annex = {{}, forward<false>, memory, &from, &to, nullptr},
-                                .function = nullptr,
-                                .port = {isa::convoke_callback_gate, receive, from.port.vector_width, from.port.mmx_use},
-                                .bound = {places, count},
-                                .bound_bits = count < 64 ? bits : 0,
-                                .has_tried_compiling = false};
+    return new (memory)
+        Adapter{.annex = {{}, forward<false>, memory, &from, &to, nullptr},
+                .function = nullptr,
+                .port = {isa::convoke_callback_gate, receive, from.port.vector_width, from.port.mmx_use},
+                .bound = {places, count},
+                .bound_bits = count < 64 ? bits : 0,
+                .has_tried_compiling = false};
 }
 
 }  // namespace
@@ -118,7 +122,8 @@ convoke_status convoke_adapter_new(const convoke_plan* from, const convoke_plan*
     using namespace convoke;
     if (out == nullptr) return CONVOKE_NULL_ARGUMENT;
     *out = nullptr;
-    if (from == nullptr || to == nullptr || (function == nullptr && !to->recipe.dispatch.slot)) return CONVOKE_NULL_ARGUMENT;
+    if (from == nullptr || to == nullptr || (function == nullptr && !to->recipe.dispatch.slot))
+        return CONVOKE_NULL_ARGUMENT;
     if (const convoke_status status = check(from->recipe, *to, bound)) return status;
     Adapter* adapter = new_adapter(*from, *to, bound);
     if (adapter == nullptr) return CONVOKE_OUT_OF_MEMORY;

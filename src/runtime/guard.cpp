@@ -34,7 +34,8 @@ struct Watch : CallHook {
           x87_count(recipe.result.x87_count) {}
 
     static Word* words_of(const isa::Registers& registers, std::uint32_t number) {
-        return reinterpret_cast<Word*>(const_cast<std::byte*>(&registers.vector[std::size_t{number} * CONVOKE_VECTOR_STRIDE]));
+        return reinterpret_cast<Word*>(
+            const_cast<std::byte*>(&registers.vector[std::size_t{number} * CONVOKE_VECTOR_STRIDE]));
     }
 
     static void plant(CallHook& hook, isa::Registers& registers, std::byte* /*frame*/) {
@@ -109,7 +110,9 @@ convoke_status convoke_guarded_call(const convoke_plan* plan, void (*function)()
     if (watch.drift == 0 && watch.changed == RegisterSet{} && watch.x87_drift == 0 && !watch.leaves_direction)
         return CONVOKE_OK;
     if (violation != nullptr) {
-        *violation = {watch.drift, watch.changed.integer, watch.changed.vector, watch.leaves_direction ? 1 : 0, watch.x87_drift, ""};
+        *violation = {watch.drift,          watch.changed.integer,
+                      watch.changed.vector, watch.leaves_direction ? 1 : 0,
+                      watch.x87_drift,      ""};
         write_message(watch.promise, *violation);
     }
     return CONVOKE_VIOLATION;
@@ -119,7 +122,8 @@ convoke_status convoke_guard_new(const convoke_plan* plan, void (*function)(), c
                                  convoke_callback** out) {
     if (out == nullptr) return CONVOKE_NULL_ARGUMENT;
     *out = nullptr;
-    if (plan == nullptr || reporter == nullptr || (function == nullptr && !plan->recipe.dispatch.slot)) return CONVOKE_NULL_ARGUMENT;
+    if (plan == nullptr || reporter == nullptr || (function == nullptr && !plan->recipe.dispatch.slot))
+        return CONVOKE_NULL_ARGUMENT;
     void* memory = os::allocate(sizeof(Guard));
     if (memory == nullptr) return CONVOKE_OUT_OF_MEMORY;
     auto* guard = new (memory) Guard{{{}, call_and_report, memory, plan, nullptr, nullptr}, function, reporter, user};

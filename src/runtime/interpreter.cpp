@@ -118,7 +118,8 @@ void* receive(const Move& move, const Places& places, std::byte* frame) {
     if (move.passes_address()) return read<void*>(places[move]);
     if (move.is_used_in_place()) return places[move];
     if (move.action == Action::piece && !move.is_spare) {
-        places.gather(move, frame + move.home, move.owns_word ? std::max<std::uint32_t>(move.size, sizeof(Word)) : move.size);
+        places.gather(move, frame + move.home,
+                      move.owns_word ? std::max<std::uint32_t>(move.size, sizeof(Word)) : move.size);
     }
     return frame + move.home;
 }
@@ -137,7 +138,8 @@ void interpret_call(const Recipe& recipe, void (*function)(), void* result, void
 
     Outgoing call;
     isa::Registers& registers = call.registers;
-    registers.vector_width = std::max<std::uint8_t>(recipe.vector_width, watches_vectors ? recipe.preserved_vector_bytes : 0);
+    registers.vector_width =
+        std::max<std::uint8_t>(recipe.vector_width, watches_vectors ? recipe.preserved_vector_bytes : 0);
     registers.mmx_use = recipe.mmx_use;
     registers.x87_count = recipe.result.x87_count;
     registers.is_wary = is_watched || loses_frame;

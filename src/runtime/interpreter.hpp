@@ -17,7 +17,8 @@ struct CallHook {
     void (*after)(CallHook& hook, const isa::Registers& registers) = nullptr;
 };
 
-void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args, CallHook* hook = nullptr);
+void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args,
+                    CallHook* hook = nullptr);
 
 /// A callback's handler and the pointers that it takes besides `result` and `args`.
 struct Handler {

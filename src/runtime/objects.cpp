@@ -17,7 +17,8 @@ struct Life {
 void destroy_all(std::span<Life> lives) {
     for (std::size_t i = lives.size(); i-- > 0;) {
         Life& life = lives[i];
-        if (life.address != nullptr && life.lifetime.destroy != nullptr) life.lifetime.destroy(life.address, life.lifetime.user);
+        if (life.address != nullptr && life.lifetime.destroy != nullptr)
+            life.lifetime.destroy(life.address, life.lifetime.user);
         life.address = nullptr;
     }
 }
@@ -80,7 +81,8 @@ void call_with_objects(const convoke_plan& plan, void (*function)(), void* resul
     const std::uint32_t args_at = frame.reserve(plan.recipe.argument_count * CONVOKE_WORD, CONVOKE_WORD);
     // Win64 wants what goes by address aligned to 16.
     const auto reserve = [](Frame& in, const Object& object) {
-        return in.reserve(is_in_place(object) ? 0 : object.move->value_size, std::max<std::uint32_t>(object.move->value_align, 16));
+        return in.reserve(is_in_place(object) ? 0 : object.move->value_size,
+                          std::max<std::uint32_t>(object.move->value_align, 16));
     };
     Frame whole = frame;
     for (const Object& object : objects) reserve(whole, object);
@@ -108,7 +110,8 @@ void call_with_objects(const convoke_plan& plan, void (*function)(), void* resul
     os::finally(construct_and_call, [&] { destroy_all(call.lives); });
 }
 
-void handle_with_objects(const convoke_plan& plan, convoke_handler* handler, void* result, void* const* args, void* user) {
+void handle_with_objects(const convoke_plan& plan, convoke_handler* handler, void* result, void* const* args,
+                         void* user) {
     const std::size_t count = plan.objects.size();
     const std::span lives(static_cast<Life*>(__builtin_alloca(count * sizeof(Life))), count);
     // Microsoft's callees destroy from left to right.

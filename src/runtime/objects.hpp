@@ -14,6 +14,7 @@ inline bool callee_destroys_any(const convoke_plan& plan) {
 }
 
 /// Runs a handler, and then destroys the arguments that are the callee's.
-void handle_with_objects(const convoke_plan& plan, convoke_handler* handler, void* result, void* const* args, void* user);
+void handle_with_objects(const convoke_plan& plan, convoke_handler* handler, void* result, void* const* args,
+                         void* user);
 
 }  // namespace convoke

@@ -68,7 +68,8 @@ void convoke_call_batch(const convoke_plan* plan, void (*function)(), size_t row
                         const convoke_column* args) {
     if (rows == 0) return;
     plan->batches.count([&](const convoke::os::Lock& held) { convoke::compile_batch(held, *plan); }, rows);
-    if (auto* const loop = plan->batch_entry.load(std::memory_order_acquire)) return loop(rows, function, results, args);
+    if (auto* const loop = plan->batch_entry.load(std::memory_order_acquire))
+        return loop(rows, function, results, args);
     convoke::call_rows(*plan, function, rows, results, args);
 }
 

@@ -13,7 +13,8 @@ struct Object {
     bool callee_destroys;
 };
 
-using BatchEntry = void(std::size_t rows, void (*function)(), const convoke_column* results, const convoke_column* args);
+using BatchEntry = void(std::size_t rows, void (*function)(), const convoke_column* results,
+                        const convoke_column* args);
 
 /// The adapter that was last compiled to call a plan. Others like it start with its code.
 struct AdapterMemo {

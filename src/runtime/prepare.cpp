@@ -20,12 +20,13 @@ convoke_status status_of(const Refusal& refusal, const Signature& signature) {
 
 std::optional<Refusal> lower_here(const Signature& signature, const Target& target, Plan& plan) {
     constexpr Lowerer* base = lower_on<host_target.architecture>;
-    return is_custom(signature.convention) ? lower_custom(signature, target, plan, base) : base(signature, target, plan);
+    return is_custom(signature.convention) ? lower_custom(signature, target, plan, base)
+                                           : base(signature, target, plan);
 }
 
 bool is_object(const Value& value) {
-    return value.mode == Mode::in_place || value.mode == Mode::indirect_object ||
-           value.destroyed_by != Side::nobody || value.type->traits.nontrivial_copy || value.type->traits.nontrivial_move;
+    return value.mode == Mode::in_place || value.mode == Mode::indirect_object || value.destroyed_by != Side::nobody ||
+           value.type->traits.nontrivial_copy || value.type->traits.nontrivial_move;
 }
 
 convoke_status list_objects(const Plan& plan, const Preparation& preparation, const Recipe& recipe, Object* out) {
@@ -44,10 +45,13 @@ convoke_status list_objects(const Plan& plan, const Preparation& preparation, co
 /// Only a custom convention can name a register that the gates do not reach.
 bool is_reachable(const Recipe& recipe) {
     const auto is_loaded = [](const Move& move) {
-        return move.reg.bank != Bank::x87 && (move.reg.bank != Bank::mmx || (CONVOKE_WORD == 4 && move.reg.number < 3)) &&
+        return move.reg.bank != Bank::x87 &&
+               (move.reg.bank != Bank::mmx || (CONVOKE_WORD == 4 && move.reg.number < 3)) &&
                (move.reg.bank != Bank::vector || CONVOKE_PACKS_VECTORS || move.reg.number < CONVOKE_VECTOR_COUNT);
     };
-    const auto is_stored = [&](const Move& move) { return move.reg.bank == Bank::x87 ? move.reg.number < recipe.result.x87_count : is_loaded(move); };
+    const auto is_stored = [&](const Move& move) {
+        return move.reg.bank == Bank::x87 ? move.reg.number < recipe.result.x87_count : is_loaded(move);
+    };
     return ((recipe.integers_in | recipe.integers_out) & CONVOKE_UNLOADED_REGISTERS) == 0 &&
            std::ranges::all_of(recipe.arguments, is_loaded) && std::ranges::all_of(recipe.result.moves(), is_stored);
 }
@@ -66,7 +70,8 @@ convoke_status fill(convoke_plan& made, const Plan& plan, std::size_t move_count
 
 }  // namespace
 
-convoke_status prepare(const Signature& signature, const Target& target, convoke_plan** out, const Preparation& preparation) {
+convoke_status prepare(const Signature& signature, const Target& target, convoke_plan** out,
+                       const Preparation& preparation) {
     *out = nullptr;
     if (target.architecture != host_target.architecture) return CONVOKE_UNSUPPORTED_CONVENTION;
     if (signature.params.size() > limits::parameters) return CONVOKE_LIMIT_EXCEEDED;

@@ -31,7 +31,8 @@ bool has(const Target& target, Convention convention) {
 
 /// A compiler would ignore a convention that it lacks, but whoever asks for one at run time means it.
 std::optional<Target> target_for(convoke_compiler compiler, convoke_convention given) {
-    if (static_cast<unsigned>(given) > CONVOKE_USERPURGE || static_cast<unsigned>(compiler) > CONVOKE_MSVC) return std::nullopt;
+    if (static_cast<unsigned>(given) > CONVOKE_USERPURGE || static_cast<unsigned>(compiler) > CONVOKE_MSVC)
+        return std::nullopt;
     const auto convention = static_cast<Convention>(given);
     std::optional<Target> target = compiler == CONVOKE_CLANG ? host_target.with(Compiler::clang) : host_target;
     // With no compiler named, a convention is that of the compiler that has it.
@@ -59,7 +60,8 @@ convoke_status read_params(const convoke_signature& given, std::size_t named_cou
 }
 
 convoke_status read_method(const convoke_details& details, Signature& signature, Dispatch& dispatch) {
-    if (details.role == CONVOKE_FUNCTION) return details.this_offset == 0 && details.is_virtual == 0 ? CONVOKE_OK : CONVOKE_BAD_METHOD;
+    if (details.role == CONVOKE_FUNCTION)
+        return details.this_offset == 0 && details.is_virtual == 0 ? CONVOKE_OK : CONVOKE_BAD_METHOD;
     constexpr auto farthest = static_cast<std::ptrdiff_t>(limits::bytes);
     const bool has_this = signature.named_count != 0 && signature.params[0]->kind == Kind::pointer;
     if (static_cast<unsigned>(details.role) > CONVOKE_DESTRUCTS || !has_this || details.this_offset > farthest ||
@@ -85,7 +87,8 @@ convoke_status finish_plainly(Signature signature, const Target& target, const c
 convoke_status finish_with_places(Signature signature, const Target& target, const convoke_details& details,
                                   const Preparation& preparation, convoke_plan** out) {
     if (!is_custom(signature.convention)) {
-        const bool has_places = details.places != nullptr || details.result_place != nullptr || details.spoiled != nullptr;
+        const bool has_places =
+            details.places != nullptr || details.result_place != nullptr || details.spoiled != nullptr;
         return has_places ? CONVOKE_BAD_PLACE : prepare(signature, target, out, preparation);
     }
     const Scratch<CustomPlace> places(details.places != nullptr ? signature.params.size() : 0);
@@ -104,7 +107,8 @@ convoke_status finish_with_places(Signature signature, const Target& target, con
     return prepare(signature, target, out, preparation);
 }
 
-convoke_status new_plan(const convoke_signature* given, const convoke_details& details, Finish* finish, convoke_plan** out) {
+convoke_status new_plan(const convoke_signature* given, const convoke_details& details, Finish* finish,
+                        convoke_plan** out) {
     if (out == nullptr) return CONVOKE_NULL_ARGUMENT;
     *out = nullptr;
     if (given == nullptr || given->result == nullptr || (given->params == nullptr && given->count != 0))
@@ -114,7 +118,8 @@ convoke_status new_plan(const convoke_signature* given, const convoke_details& d
     const std::size_t named_count = given->is_variadic != 0 ? given->named_count : given->count;
     if (named_count > given->count) return CONVOKE_BAD_VARIADIC;
     const std::optional<Target> target = target_for(given->compiler, given->convention);
-    if (!target || details.regparm > (has(*target, Convention::x86_regparm3) ? 3U : 0U)) return CONVOKE_UNSUPPORTED_CONVENTION;
+    if (!target || details.regparm > (has(*target, Convention::x86_regparm3) ? 3U : 0U))
+        return CONVOKE_UNSUPPORTED_CONVENTION;
 
     const Scratch<const Type*> params(given->count);
     if (!params) return CONVOKE_OUT_OF_MEMORY;
@@ -138,8 +143,10 @@ convoke_status new_plan(const convoke_signature* given, const convoke_details& d
 }  // namespace
 }  // namespace convoke
 
-convoke_status convoke_plan_with(const convoke_signature* signature, const convoke_details* details, convoke_plan** out) {
-    return convoke::new_plan(signature, details != nullptr ? *details : convoke_details{}, convoke::finish_with_places, out);
+convoke_status convoke_plan_with(const convoke_signature* signature, const convoke_details* details,
+                                 convoke_plan** out) {
+    return convoke::new_plan(signature, details != nullptr ? *details : convoke_details{}, convoke::finish_with_places,
+                             out);
 }
 
 convoke_status convoke_plan_from(const convoke_signature* signature, convoke_plan** out) {

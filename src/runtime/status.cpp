@@ -28,7 +28,8 @@ const char* convoke_status_text(convoke_status status) {
                "needs its constructors, or one that the convention lacks. Pass a pointer to it.";
     case CONVOKE_LIMIT_EXCEEDED:
         return "A limit is exceeded: 4096 parameters, 256 levels of nesting, 1048576 members, 256 MiB a value or a "
-               "call, or the room for compiled code. Pass large things by pointer; past the last, plans stay interpreted.";
+               "call, or the room for compiled code. Pass large things by pointer; past the last, plans stay "
+               "interpreted.";
     case CONVOKE_OUT_OF_MEMORY: return "Out of memory. Nothing was made; free something and try again.";
     case CONVOKE_NO_EXECUTABLE_MEMORY:
         return "The system gives no new executable memory. Calls still work, and so does the fixed pool of callbacks, "

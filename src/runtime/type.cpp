@@ -157,7 +157,8 @@ convoke_status new_sequence(Kind kind, const convoke_type* element, std::size_t 
     const bool is_number = part.kind == Kind::floating || (part.is_integer() && part.kind != Kind::boolean);
     if (kind != Kind::array && (!is_number || !std::has_single_bit(count))) return CONVOKE_BAD_TYPE;
     const std::uint64_t size = std::uint64_t{part.size} * count;
-    const auto align = static_cast<std::size_t>(kind == Kind::vector ? std::min(size, widest_vector_align) : part.align);
+    const auto align =
+        static_cast<std::size_t>(kind == Kind::vector ? std::min(size, widest_vector_align) : part.align);
     draft.inherit(part);
     draft.type().element = share(element);
     draft.type().count = static_cast<std::uint32_t>(count);
@@ -251,7 +252,8 @@ convoke_status convoke_layout_new(const convoke_layout* layout, convoke_type** o
 convoke_status convoke_class_new(const convoke_type* members, unsigned traits, const convoke_lifetime* lifetime,
                                  convoke_type** out) {
     const bool is_record = members != nullptr && members->type.is_record();
-    convoke::Draft draft(is_record ? members->type.kind : Kind::struct_type, is_record ? members->type.fields.size() : 0, out);
+    convoke::Draft draft(is_record ? members->type.kind : Kind::struct_type,
+                         is_record ? members->type.fields.size() : 0, out);
     if (draft.status() != CONVOKE_OK) return draft.status();
     if (members == nullptr) return CONVOKE_NULL_ARGUMENT;
     if (!is_record || traits >= 2U * CONVOKE_ALIGNAS) return CONVOKE_BAD_CLASS;

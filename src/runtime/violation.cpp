@@ -43,7 +43,8 @@ void list_registers(Sentence& sentence, const convoke_violation& violation) {
         const bool is_vector = index >= 32;
         const auto number = static_cast<std::uint8_t>(index % 32);
         if (((is_vector ? violation.vector_registers : violation.integer_registers) >> number & 1) == 0) continue;
-        const Register reg = is_vector ? Register{Bank::vector, number, vector_width} : Register{Bank::integer, number, sizeof(void*)};
+        const Register reg =
+            is_vector ? Register{Bank::vector, number, vector_width} : Register{Bank::integer, number, sizeof(void*)};
         sentence << separator << name_of(reg, architecture).view();
         separator = ", ";
     }
@@ -65,7 +66,8 @@ void write_message(const Promise& promise, convoke_violation& violation) {
                                   << explain_pops(host_target, promise.stack_bytes, promise.pops, bytes);
         }
     }
-    if ((violation.integer_registers | violation.vector_registers) != 0) list_registers(sentence.next_fault(), violation);
+    if ((violation.integer_registers | violation.vector_registers) != 0)
+        list_registers(sentence.next_fault(), violation);
     if (violation.direction_flag != 0) sentence.next_fault() << "left the direction flag set";
     if (violation.x87_drift != 0) {
         const bool is_surplus = violation.x87_drift > 0;

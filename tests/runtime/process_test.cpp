@@ -200,8 +200,9 @@ struct Sampler {
 
     static void sample(int /*signal*/, siginfo_t* /*info*/, void* context) {
         const auto* place = reinterpret_cast<std::byte*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
-        for (const isa::Shape shape : {isa::Shape::framed, isa::Shape::leaf}) {
-            if (place < isa::arena(shape).data() || place > &isa::arena(shape).back()) continue;
+        for (const auto arena : std::initializer_list<std::span<std::byte>>{
+                 isa::convoke_generated_leaf_code, isa::convoke_generated_code, isa::convoke_generated_saving_code}) {
+            if (place < arena.data() || place > &arena.back()) continue;
             ++in_generated_code;
             std::array<void*, 32> frames{};
             backtrace(frames.data(), frames.size());

@@ -17,12 +17,14 @@ bool overlap(RegisterSet a, RegisterSet b) { return (a.integer & b.integer) != 0
 
 class AdapterWriter final : public Sender {
 public:
-    AdapterWriter(const Setting& setting, const Recipe& caller, const Recipe& called_as, const AdapterLayout& layout)
-        : Sender(setting, caller, true, called_as), layout_(layout) {
+    AdapterWriter(const Setting& setting, const Recipe& caller, const Recipe& called_as, const AdapterLayout& layout,
+                  bool hopes_to_jump)
+        : Sender(setting, caller, true, called_as), layout_(layout), hopes_to_jump_(hopes_to_jump) {
         for (std::uint32_t argument = 0; argument < callee.argument_count; ++argument) {
             if (!is_bound(argument)) find_transfers(moves_of(entry, source_of(argument)), moves_of(callee, argument));
         }
-        while (!order_transfers()) {}
+        while (!order_transfers()) {
+        }
     }
 
 private:
@@ -79,7 +81,8 @@ private:
             if (ready == end) {
                 const std::uint32_t dropped = next->to->argument;
                 const auto is_dropped = [&](const Transfer& one) { return one.to->argument == dropped; };
-                count_ = static_cast<std::uint8_t>(std::remove_if(transfers_.begin(), end, is_dropped) - transfers_.begin());
+                count_ =
+                    static_cast<std::uint8_t>(std::remove_if(transfers_.begin(), end, is_dropped) - transfers_.begin());
                 return false;
             }
             std::iter_swap(next, ready);
@@ -88,7 +91,20 @@ private:
     }
 
     [[nodiscard]] bool is_direct(const Move& move) const override {
-        return std::ranges::any_of(transfers(), [&](const Transfer& one) { return one.to == &move || one.from == &move; });
+        return std::ranges::any_of(transfers(),
+                                   [&](const Transfer& one) { return one.to == &move || one.from == &move; });
+    }
+
+    [[nodiscard]] bool stays(const Move& move) override {
+        const bool is_result = &move == callee.result.storage.data();
+        if (!hopes_to_jump_ || move.reg || (!is_result && is_bound(move.argument))) return false;
+        if (!is_result && move.argument == 0 && !callee.dispatch.is_plain()) return false;
+        const std::span<const Move> given =
+            is_result ? entry.result.moves() : moves_of(entry, source_of(move.argument));
+        if (given.size() != 1) return false;
+        const Move& from = given.front();
+        return !from.reg && from.stack == move.stack && from.action == move.action && from.size == move.size &&
+               (from.must_extend || !move.must_extend);
     }
 
     Memory homes() { return homes_ ? *homes_ : *(homes_ = reserve(entry.callee)); }
@@ -213,7 +229,9 @@ private:
         });
     }
 
-    Memory reserve_result() { return reserve({align_up(callee.result.size, word), std::max(callee.result.align, word)}); }
+    Memory reserve_result() {
+        return reserve({align_up(callee.result.size, word), std::max(callee.result.align, word)});
+    }
 
     void convert_result(Operand pointer) {
         if (entry.result.is_indirect()) {
@@ -237,6 +255,8 @@ private:
     }
 
     const AdapterLayout& layout_;
+    /// The code is only right if it then ends in a tail call.
+    bool hopes_to_jump_;
     std::array<Transfer, 32> transfers_{};
     std::uint8_t count_ = 0;
     std::uint32_t counted_ = 0;
@@ -249,7 +269,9 @@ private:
 }  // namespace
 
 Code write_adapter(const Setting& setting, const Recipe& caller, const Recipe& callee, const AdapterLayout& layout) {
-    return AdapterWriter(setting, caller, callee, layout).write();
+    AdapterWriter jumping(setting, caller, callee, layout, true);
+    const Code code = jumping.write();
+    return jumping.is_leaf() ? code : AdapterWriter(setting, caller, callee, layout, false).write();
 }
 
 }  // namespace convoke::isa

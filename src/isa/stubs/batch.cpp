@@ -45,7 +45,8 @@ private:
     [[nodiscard]] Operand cursor(std::uint32_t column) const {
         std::uint32_t rest = column < first_ ? 0 : cursors_;
         for (std::uint32_t before = first_; before < column && rest != 0; ++before) rest &= rest - 1;
-        return rest != 0 ? Operand::in(static_cast<Gpr>(std::countr_zero(rest))) : Operand{columns_ + 2 * word * column};
+        return rest != 0 ? Operand::in(static_cast<Gpr>(std::countr_zero(rest)))
+                         : Operand{columns_ + 2 * word * column};
     }
     [[nodiscard]] Memory stride(std::uint32_t column) const { return columns_ + (2 * column + 1) * word; }
 

@@ -39,7 +39,9 @@ Operand Sender::keep_in_frame(Operand operand) {
 void Sender::fill_frame(const Move& move) {
     const Memory frame{processor.stack_pointer};
     if (move.action == Action::construct) return code.give_up();
-    if (move.action == Action::nothing || (move.reg && move.action != Action::address) || is_direct(move)) return;
+    if (move.action == Action::nothing || (move.reg && move.action != Action::address) || is_direct(move) ||
+        stays(move))
+        return;
     note(Purpose::send_argument, move.argument);
     {
         Temporary pointer(*this);
@@ -61,7 +63,8 @@ void Sender::fill_register(const Move& move) {
     if (is_direct(move)) return;
     note(Purpose::send_argument, move.argument);
     overwrite(move.reg);
-    if (move.action == Action::address) return code.address(move.reg.number, Memory{processor.stack_pointer} + move.home);
+    if (move.action == Action::address)
+        return code.address(move.reg.number, Memory{processor.stack_pointer} + move.home);
     Temporary pointer = move.reg.bank == Bank::integer ? Temporary(*this, move.reg) : Temporary(*this);
     const Memory value = locate(move, pointer);
     move.action == Action::object ? code.address(move.reg.number, value) : scatter(move, value);
@@ -71,16 +74,19 @@ void Sender::send_result_pointer(ResultRoom result) {
     const Move& move = callee.result.storage[0];
     const Memory slot = Memory{processor.stack_pointer} + move.stack;
     note(Purpose::send_result_pointer);
-    if (!move.reg) return result.is_address ? store_address(slot, result.pointer.place) : store_word(slot, result.pointer);
+    if (!move.reg)
+        return result.is_address ? store_address(slot, result.pointer.place) : store_word(slot, result.pointer);
     overwrite(move.reg);
-    result.is_address ? code.address(move.reg.number, result.pointer.place) : load_word(move.reg.number, result.pointer);
+    result.is_address ? code.address(move.reg.number, result.pointer.place)
+                      : load_word(move.reg.number, result.pointer);
 }
 
 /// Adjusts `this` where it has been sent, and returns the function to call.
 Operand Sender::dispatch(Operand function) {
     const auto [this_offset, slot] = callee.dispatch;
     const Move& move = callee.arguments.front();
-    const Operand sent = move.reg ? Operand::in(move.reg.number) : Operand{Memory{processor.stack_pointer} + move.stack};
+    const Operand sent =
+        move.reg ? Operand::in(move.reg.number) : Operand{Memory{processor.stack_pointer} + move.stack};
     note(Purpose::dispatch);
     Temporary carrier(*this);
     const Gpr object = in_register(sent, carrier);
@@ -101,10 +107,10 @@ void Sender::send_and_call(Operand function, ResultRoom result, std::uint32_t re
     // Memory first, while the argument registers are free to carry it.
     for (const Move& move : callee.arguments) {
         fill_frame(move);
-        may_be_last = may_be_last && (move.reg || move.action == Action::nothing);
+        may_be_last = may_be_last && (move.reg || move.action == Action::nothing || stays(move));
     }
     const bool has_pointer = callee.result.is_indirect();
-    if (has_pointer && !callee.result.storage[0].reg) {
+    if (has_pointer && !callee.result.storage[0].reg && !stays(callee.result.storage[0])) {
         send_result_pointer(result);
         may_be_last = false;
     }

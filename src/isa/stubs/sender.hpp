@@ -15,6 +15,8 @@ protected:
     virtual Memory locate(const Move& move, Temporary& pointer) = 0;
     /// Whether `send_directly` sees to this move.
     [[nodiscard]] virtual bool is_direct(const Move& /*move*/) const { return false; }
+    /// Whether a tail call finds it on the stack already.
+    [[nodiscard]] virtual bool stays(const Move& /*move*/) { return false; }
     /// Runs once the frame is filled, and before any register is.
     virtual void send_directly() {}
 
@@ -32,7 +34,7 @@ protected:
     };
     /// Sends every argument, and makes the call. `released` are registers that only `locate` needed.
     void send_and_call(Operand function, ResultRoom result, std::uint32_t released, bool may_be_last);
-    /// Whether the frame is still needed after the call, beside what the subclass does with it.
+    /// Follows the call. `uses_frame` says that the subclass goes on to use what it has reserved.
     void resume(bool uses_frame);
     void settle_vectors(const Recipe& recipe);
 

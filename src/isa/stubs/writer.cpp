@@ -51,10 +51,8 @@ StubWriter::Needs StubWriter::write_pass() {
 
     note(Purpose::enter);
     code.land(has_record_);
-    if (!granted_.is_leaf) {
-        code.enter(has_record_);
-        allocate();
-    }
+    if (has_frame()) code.enter(has_record_);
+    if (!granted_.is_leaf) allocate();
     write_body();
     if (!granted_.is_leaf) {
         note(Purpose::restore);
@@ -64,8 +62,7 @@ StubWriter::Needs StubWriter::write_pass() {
     }
     const RegisterSet saved{changed_.integer & processor.temporaries & ~entry.scratch.integer,
                             changed_.vector & ~entry.scratch.vector & (entry.preserved.vector | plain.scratch.vector)};
-    const bool has_frame_already = has_record_ && !processor.record;
-    return {frame_, saved, tail_frame_ == frame_ && saved == RegisterSet{} && !has_frame_already};
+    return {frame_, saved, tail_frame_ == frame_ && saved == RegisterSet{}};
 }
 
 /// The registers that an unwinder gives back to whoever catches an exception.
@@ -74,7 +71,7 @@ RegisterSet StubWriter::unwound() const {
 }
 
 Shape StubWriter::shape() const {
-    if (granted_.is_leaf) return Shape::leaf;
+    if (!has_frame()) return Shape::leaf;
     const RegisterSet saved = granted_.saved;
     const bool saves_any = (saved.integer & unwound().integer) != 0 || (saved.vector & unwound().vector) != 0;
     return saves_any && !is_listing() ? Shape::saving : Shape::framed;
@@ -184,8 +181,9 @@ bool StubWriter::came_in_frame_pointer(const Move& move) const {
 }
 
 Memory StubWriter::incoming_stack(const Move& move) const {
-    if (came_in_frame_pointer(move)) return {processor.frame_pointer, processor.arguments_from_frame - 2 * processor.word};
-    if (granted_.is_leaf) return Memory{processor.stack_pointer, processor.arguments_from_entry} + move.stack;
+    if (came_in_frame_pointer(move))
+        return {processor.frame_pointer, processor.arguments_from_frame - 2 * processor.word};
+    if (!has_frame()) return Memory{processor.stack_pointer, processor.arguments_from_entry} + move.stack;
     return Memory{processor.frame_pointer, processor.arguments_from_frame} + move.stack;
 }
 
@@ -200,12 +198,14 @@ Operand StubWriter::record() const {
 void StubWriter::call(Operand function, const Recipe& callee, bool may_be_last) {
     // A custom convention may leave a register in neither set: its callers lose it, and its callees keep it.
     changed_.integer |= ~callee.preserved.integer;
-    changed_.vector |= callee.scratch.vector | (~callee.preserved.vector & (plain.scratch.vector | plain.preserved.vector));
+    changed_.vector |=
+        callee.scratch.vector | (~callee.preserved.vector & (plain.scratch.vector | plain.preserved.vector));
     // Win64's shadow space, which our own caller has made.
     const bool needs_only_room = callee.stack_bytes <= entry.stack_bytes && callee.callee_pops == entry.callee_pops;
     if (may_be_last && needs_only_room) tail_frame_ = Frame{callee.stack_bytes, callee.caller.align};
 
     note(Purpose::call);
+    if (granted_.is_leaf && has_frame()) code.drop_frame();
     if (is_listing()) {
         granted_.is_leaf ? code.jump_symbol() : code.call_symbol();
     } else if (function.is_register) {
@@ -220,7 +220,8 @@ void StubWriter::call(Operand function, const Recipe& callee, bool may_be_last) 
 }
 
 void StubWriter::undo_pops(const Recipe& callee) {
-    if (callee.callee_pops != 0) code.address(processor.stack_pointer, below(processor.stack_pointer, callee.callee_pops));
+    if (callee.callee_pops != 0)
+        code.address(processor.stack_pointer, below(processor.stack_pointer, callee.callee_pops));
 }
 
 }  // namespace convoke::isa

@@ -21,6 +21,8 @@ constexpr std::uint32_t bit(Gpr reg) { return 1U << reg; }
 class StubWriter {
 public:
     Code write();
+    /// Whether what was written ends in a tail call.
+    [[nodiscard]] bool is_leaf() const { return granted_.is_leaf; }
 
 protected:
     /// `entry` is how the stub itself is called.
@@ -98,6 +100,7 @@ private:
         friend bool operator==(const Needs&, const Needs&) = default;
     };
 
+    [[nodiscard]] bool has_frame() const { return !granted_.is_leaf || (has_record_ && !processor.record); }
     Needs write_pass();
     [[nodiscard]] RegisterSet unwound() const;
     [[nodiscard]] Shape shape() const;

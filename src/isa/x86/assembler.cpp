@@ -37,7 +37,8 @@ constexpr unsigned mod_rm(unsigned mod, unsigned reg, unsigned other) {
 
 }  // namespace
 
-X86Assembler::X86Assembler(std::span<std::byte> buffer, std::uint32_t word) : Assembler(word == 8 ? wide : narrow, buffer) {}
+X86Assembler::X86Assembler(std::span<std::byte> buffer, std::uint32_t word)
+    : Assembler(word == 8 ? wide : narrow, buffer) {}
 
 void X86Assembler::emit(std::initializer_list<unsigned> bytes) {
     for (const unsigned byte : bytes) put(byte, 1);
@@ -143,7 +144,8 @@ void X86Assembler::encode_vector(bool is_store, Register reg, Memory memory, std
     }
     const auto opcode = static_cast<std::uint16_t>(is_store ? 0x0f11 : 0x0f10);
     if (size == 16) return encode({opcode}, reg.number, memory);
-    if (size < 16) return encode({opcode, false, static_cast<std::uint8_t>(size == 4 ? 0xf3 : 0xf2)}, reg.number, memory);
+    if (size < 16)
+        return encode({opcode, false, static_cast<std::uint8_t>(size == 4 ? 0xf3 : 0xf2)}, reg.number, memory);
     start_wide_vector(opcode, reg.number, memory.base, size);
     // EVEX scales a short offset by the operand's size.
     operand(reg.number, memory, size == 32);
@@ -179,6 +181,8 @@ void X86Assembler::leave(std::uint32_t pops) {
     emit({0xc9, pops == 0 ? 0xc3U : 0xc2U});
     if (pops != 0) put(pops, 2);
 }
+
+void X86Assembler::drop_frame() { emit({0xc9}); }
 
 void X86Assembler::align_stack(std::uint32_t align) { encode_immediate(4, x86::sp, -static_cast<std::int32_t>(align)); }
 

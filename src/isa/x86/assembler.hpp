@@ -30,6 +30,7 @@ public:
     void land(bool from_trampoline) override;
     void enter(bool from_trampoline) override;
     void leave(std::uint32_t pops) override;
+    void drop_frame() override;
     void align_stack(std::uint32_t align) override;
 
     void call(Gpr target) override;

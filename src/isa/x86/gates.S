@@ -379,7 +379,9 @@ begin convoke_callback_gate
     // A call to the next instruction is not predicted, and is not on a shadow stack.
     call 1f
 1:  pop eax
-    {disp32} mov eax, [eax + \slot - 1b]
+    .att_syntax
+    {disp32} movl \slot - 1b(%eax), %eax
+    .intel_syntax noprefix
     push eax
     mov eax, [eax + CONVOKE_RECORD_PORT_AT]
     notrack jmp [eax]
@@ -448,18 +450,20 @@ begin convoke_fixed_slots, @object
 #define PLUS 0x22
 #define EQUAL 0x29
 #define NEXT_ARE(mask, bytes) 0x70 + DWARF_IP, 0, LOAD, mask, AND, bytes, EQUAL
-// 1 at endbr, push bp and both forms of ret, else 0.
+// 1 at endbr, push bp, both forms of ret, and the jmp of a tail call, else 0.
 #define OUTSIDE                                                                                                 \
     NEXT_ARE(BYTES(0xff, 0xff, 0xff), BYTES(0xf3, 0x0f, 0x1e)), NEXT_ARE(BYTES(0xff, 0, 0), BYTES(0x55, 0, 0)), \
-    PLUS, NEXT_ARE(BYTES(0xfe, 0, 0), BYTES(0xc2, 0, 0)), PLUS
+    PLUS, NEXT_ARE(BYTES(0xfe, 0, 0), BYTES(0xc2, 0, 0)), PLUS,                                                \
+    NEXT_ARE(BYTES(0xff, 0x38, 0), BYTES(0xff, 0x20, 0)), PLUS
+#define LENGTH(bytes) (bytes & 127) + 128, bytes >> 7
 
 .macro describe_frame
     // The frame's address: sp + W outside the frame, sp + 2W half-way in, else bp + 2W.
-    .cfi_escape DEF_CFA_EXPRESSION, 122, BP_PLUS(2 * W)
+    .cfi_escape DEF_CFA_EXPRESSION, LENGTH(154), BP_PLUS(2 * W)
     .cfi_escape OUTSIDE, HALF_WAY, PLUS, SP_PLUS(0), BP_PLUS(0), MINUS, TIMES, PLUS
     .cfi_escape OUTSIDE, NUMBER(W), TIMES, MINUS
     // The caller's bp: still or again in bp outside the frame, else 2W below the frame's address.
-    .cfi_escape VAL_EXPRESSION, DWARF_BP, 104, NUMBER(2 * W), MINUS, LOAD, NUMBER(1), OUTSIDE, MINUS, TIMES
+    .cfi_escape VAL_EXPRESSION, DWARF_BP, LENGTH(136), NUMBER(2 * W), MINUS, LOAD, NUMBER(1), OUTSIDE, MINUS, TIMES
     .cfi_escape OUTSIDE, BP_PLUS(0), TIMES, PLUS
 .endm
 
