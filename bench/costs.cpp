@@ -1,3 +1,5 @@
+// What plans and callbacks cost to make and to keep.
+
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -7,7 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "reports.hpp"
+#include "libffi.hpp"
 #include "support/process.hpp"
 #include "timing.hpp"
 
@@ -54,7 +56,7 @@ void report_new_signatures() {
     fmt::print("the first in a process: {:.1f} us (median of {})\n", firsts[firsts.size() / 2] / 1000, firsts.size());
 }
 
-void report_callbacks(const Libraries& libraries) {
+void report_callbacks(const std::vector<Libffi>& libraries) {
     Subject& subject = subjects().front();
     const CallPlan plan = CallPlan::make(subject.result, subject.params).value();
     const auto make_callback = [&] {
@@ -63,12 +65,9 @@ void report_callbacks(const Libraries& libraries) {
         return callback;
     };
     const auto closure_maker = [&](const Libffi& library) {
-        auto cif = std::make_shared<ffi_cif>();
-        library.prepare(*cif, subject);
-        return [&library, &subject, cif] {
-            void* code = nullptr;
-            auto* closure = static_cast<ffi_closure*>(library.closure_alloc(sizeof(ffi_closure), &code));
-            library.prep_closure_loc(closure, cif.get(), subject.closure_handler, nullptr, code);
+        return [&library, &subject, cif = library.cif_for(subject)] {
+            void* closure = nullptr;
+            library.new_closure(cif, subject, &closure);
             return closure;
         };
     };
@@ -82,9 +81,14 @@ void report_callbacks(const Libraries& libraries) {
         };
     };
     add("convoke", make_callback, convoke_callback_free);
-    add("drop-in", closure_maker(libraries.drop_in), libraries.drop_in.closure_free);
-    add("system", closure_maker(libraries.system), libraries.system.closure_free);
-    add("recent", closure_maker(libraries.recent), libraries.recent.closure_free);
+    const CallPlan foreign_plan = CallPlan::make(subject.result, subject.params, {.convention = foreign}).value();
+    const auto make_adapter = [&] {
+        convoke_callback* adapter = nullptr;
+        convoke_adapter_new(plan.get(), foreign_plan.get(), subject.foreign_function, nullptr, &adapter);
+        return adapter;
+    };
+    add("adapter", make_adapter, convoke_callback_free);
+    for (const Libffi& library : libraries) add(library.name, closure_maker(library), library.closure_free);
 
     fmt::print("\na callback: ns to create and free; bytes each with a million alive\n");
     for (const auto& [name, time] : time_together(loops)) {
@@ -129,8 +133,6 @@ void report_throw() {
 
 int add(int left, int right) { return left + right; }
 
-}  // namespace
-
 void report_first_call() {
     int value = 1;
     void* args[] = {&value, &value};
@@ -144,10 +146,21 @@ void report_first_call() {
     fmt::print("{}\n", std::chrono::nanoseconds(std::chrono::steady_clock::now() - start).count());
 }
 
-void report_costs(const Libraries& libraries) {
-    report_new_signatures();
-    report_callbacks(libraries);
-    report_throw();
-}
-
+}  // namespace
 }  // namespace convoke::bench
+
+/// The arguments are libffi libraries, as NAME=PATH.
+int main(int argc, char** argv) try {
+    using namespace convoke::bench;
+    if (argc == 2 && argv[1] == std::string_view("first-call")) {
+        report_first_call();
+    } else {
+        report_new_signatures();
+        report_callbacks(std::vector<Libffi>(argv + 1, argv + argc));
+        report_throw();
+    }
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s
+", error.what());
+    return 2;
+}

@@ -66,6 +66,27 @@ inline constexpr const char* shape_names[] = {"int(int)",
 inline constexpr std::size_t shape_count = std::tuple_size_v<Shapes>;
 static_assert(std::size(shape_names) == shape_count);
 
+/// The host's other convention, for adapters.
+#if defined(__i386__)
+#define BENCH_FOREIGN __attribute__((stdcall))
+inline constexpr convoke_convention foreign = CONVOKE_STDCALL;
+#elif defined(_WIN64)
+#define BENCH_FOREIGN __attribute__((sysv_abi))
+inline constexpr convoke_convention foreign = CONVOKE_SYSV64;
+#else
+#define BENCH_FOREIGN __attribute__((ms_abi))
+inline constexpr convoke_convention foreign = CONVOKE_WIN64;
+#endif
+
+template <typename R, typename... Args>
+struct Interface {
+    virtual R method(Args... values) = 0;
+
+protected:
+    ~Interface() = default;
+};
+
+using Batch = void(void (*function)(), std::size_t rows, const convoke_column* results, const convoke_column* args);
 using Stub = void(void (*function)(), void* result, void* const* args);
 
 /// What a compiler makes of one shape: the limit for any engine.
@@ -74,6 +95,15 @@ struct Compiled {
     /// Has the shape's own type. It packs its arguments, and calls `handler` with `user`.
     void (*callback)();
     convoke_handler** handler;
+    /// A stub for an Interface's method. The first argument is the object.
+    Stub* method_stub;
+    /// A loop over strided rows, as an array library has.
+    Batch* loop;
+    /// These have the shape's own type, and pass the call on: to `foreign_function`, and to `object`'s method.
+    void (*adapter)();
+    void (**foreign_function)();
+    void (*forwarder)();
+    void** object;
 };
 
 /// It is in a shared library, as the engines are, because the distance of a jump shows at this scale.

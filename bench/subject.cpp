@@ -1,51 +1,16 @@
 #include "subject.hpp"
 
-#include <dlfcn.h>
-
-#include <stdexcept>
-
 namespace convoke::bench {
 namespace {
 
 template <typename T>
-ffi_type* ffi_type_of();
-
-template <typename... Members>
-ffi_type* ffi_struct() {
-    static ffi_type* members[] = {ffi_type_of<Members>()..., nullptr};
-    static ffi_type type{0, 0, FFI_TYPE_STRUCT, members};
-    return &type;
-}
-
-template <typename T, unsigned short code>
-ffi_type* ffi_scalar() {
-    static ffi_type type{sizeof(T), alignof(T), code, nullptr};
-    return &type;
-}
-
-// clang-format off
-template <> ffi_type* ffi_type_of<void>() { return ffi_scalar<char, FFI_TYPE_VOID>(); }
-template <> ffi_type* ffi_type_of<std::int8_t>() { return ffi_scalar<char, FFI_TYPE_SINT8>(); }
-template <> ffi_type* ffi_type_of<std::uint8_t>() { return ffi_scalar<char, FFI_TYPE_UINT8>(); }
-template <> ffi_type* ffi_type_of<short>() { return ffi_scalar<short, FFI_TYPE_SINT16>(); }
-template <> ffi_type* ffi_type_of<int>() { return ffi_scalar<int, FFI_TYPE_SINT32>(); }
-template <> ffi_type* ffi_type_of<long>() { return ffi_scalar<long, FFI_TYPE_SINT64>(); }
-template <> ffi_type* ffi_type_of<float>() { return ffi_scalar<float, FFI_TYPE_FLOAT>(); }
-template <> ffi_type* ffi_type_of<double>() { return ffi_scalar<double, FFI_TYPE_DOUBLE>(); }
-template <> ffi_type* ffi_type_of<P>() { return ffi_scalar<P, FFI_TYPE_POINTER>(); }
-template <> ffi_type* ffi_type_of<Ints>() { return ffi_struct<int, int>(); }
-template <> ffi_type* ffi_type_of<Bytes>() { return ffi_struct<std::uint8_t, std::uint8_t, std::uint8_t>(); }
-template <> ffi_type* ffi_type_of<Longs>() { return ffi_struct<long, long>(); }
-template <> ffi_type* ffi_type_of<Floats>() { return ffi_struct<float, float, float>(); }
-template <> ffi_type* ffi_type_of<Doubles>() { return ffi_struct<double, double>(); }
-template <> ffi_type* ffi_type_of<Mixed>() { return ffi_struct<double, int>(); }
-template <> ffi_type* ffi_type_of<Large>() { return ffi_struct<long, long, long, long, long, long, long, long>(); }
-// clang-format on
-
-template <typename T>
 void use(const T& value) {
     if constexpr (std::is_floating_point_v<T>) {  // NOLINT(bugprone-branch-clone): the constraints differ.
+#ifdef __i386__
+        asm volatile("" : : "f"(value));
+#else
         asm volatile("" : : "x"(value));
+#endif
     } else if constexpr (std::is_scalar_v<T>) {
         asm volatile("" : : "r"(value));
     } else {
@@ -67,8 +32,29 @@ struct Functions {
         if constexpr (!std::is_void_v<R>) new (result) R();
     }
 
-    static void closure_handler(ffi_cif* /*cif*/, void* result, void** args, void* user) {
-        handler(result, args, user);
+    static void closure_handler(void* /*cif*/, void* result, void** args, void* user) { handler(result, args, user); }
+
+    static R BENCH_FOREIGN foreign_function(Args... values) {
+        (use(values), ...);
+        return R();
+    }
+
+    struct Object final : Interface<R, Args...> {
+        R method(Args... values) override {
+            (use(values), ...);
+            return R();
+        }
+    };
+    static inline Object object;
+
+    static void (*make_lambda())() {
+        const auto lambda = [state = &object](Args... values) {
+            use(state);
+            (use(values), ...);
+            return R();
+        };
+        const auto* made = new Callback<R(Args...)>(Callback<R(Args...)>::make(lambda).value());
+        return reinterpret_cast<void (*)()>(made->get());
     }
 
     static void call_repeatedly(void (*pointer)(), long count) {
@@ -84,8 +70,13 @@ template <typename R, typename... Args>
 Subject make_subject(R (* /*shape*/)(Args...), std::size_t index) {
     using Made = Functions<R, Args...>;
     *compiled(index).handler = Made::handler;
+    *compiled(index).foreign_function = reinterpret_cast<void (*)()>(Made::foreign_function);
+    *compiled(index).object = &Made::object;
     return {shape_names[index],
             reinterpret_cast<void (*)()>(Made::function),
+            reinterpret_cast<void (*)()>(Made::foreign_function),
+            &Made::object,
+            Made::make_lambda,
             Made::handler,
             Made::closure_handler,
             Made::call_repeatedly,
@@ -93,8 +84,6 @@ Subject make_subject(R (* /*shape*/)(Args...), std::size_t index) {
             compiled(index),
             type_of<R>(),
             {type_of<Args>()...},
-            ffi_type_of<R>(),
-            {ffi_type_of<Args>()...},
             std::apply([](auto&... value) { return std::vector<void*>{&value...}; }, Made::arguments)};
 }
 
@@ -110,19 +99,8 @@ std::vector<Subject>& subjects() {
     return all;
 }
 
-Libffi::Libffi(const char* path) {
-    void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) throw std::runtime_error(dlerror());
-    const auto find = [&]<typename F>(F*& function, const char* name) {
-        function = reinterpret_cast<F*>(dlsym(library, name));
-    };
-    find(prep_cif, "ffi_prep_cif");
-    find(call, "ffi_call");
-    find(closure_alloc, "ffi_closure_alloc");
-    find(prep_closure_loc, "ffi_prep_closure_loc");
-    find(closure_free, "ffi_closure_free");
-    find(plan_alloc, "ffi_call_plan_alloc");
-    find(plan_invoke, "ffi_call_plan_invoke");
+const CallPlan* plan_for(const Subject& subject, const CallOptions& options) {
+    return new CallPlan(CallPlan::make(subject.result, subject.params, options).value());
 }
 
 }  // namespace convoke::bench

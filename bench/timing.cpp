@@ -1,43 +1,48 @@
+// Not Google Benchmark, which the cross targets lack. Many short runs also make the best one immune to
+// other work on the machine.
+
 #include "timing.hpp"
 
-#include <benchmark/benchmark.h>
+#include <algorithm>
+#include <chrono>
+#include <random>
+#include <vector>
 
 namespace convoke::bench {
 namespace {
 
-struct BestTimes : benchmark::BenchmarkReporter {
-    bool ReportContext(const Context& /*context*/) override { return true; }
+constexpr int repetitions = 60;
+constexpr double run_nanoseconds = 300'000;
 
-    void ReportRuns(const std::vector<Run>& runs) override {
-        for (const Run& run : runs) {
-            if (run.run_type != Run::RT_Iteration) continue;
-            double& best = times.try_emplace(run.run_name.function_name, run.GetAdjustedCPUTime()).first->second;
-            best = std::min(best, run.GetAdjustedCPUTime());
-        }
-    }
-
-    std::map<std::string, double> times;
-};
+double time(const Loop& loop, long count) {
+    const auto start = std::chrono::steady_clock::now();
+    loop(count);
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+}
 
 }  // namespace
 
 std::map<std::string, double> time_together(const std::map<std::string, Loop>& loops) {
-    std::string words[] = {"bench", "--benchmark_enable_random_interleaving", "--benchmark_repetitions=15",
-                           "--benchmark_min_time=0.002"};
-    char* argv[] = {words[0].data(), words[1].data(), words[2].data(), words[3].data()};
-    int argc = std::size(argv);
-    benchmark::Initialize(&argc, argv);
-    benchmark::ClearRegisteredBenchmarks();
+    struct Entry {
+        const Loop* loop;
+        long count;
+        double* best;
+    };
+    std::map<std::string, double> times;
+    std::vector<Entry> entries;
     for (const auto& [name, loop] : loops) {
         // Long enough for a plan to compile itself.
-        loop(1000);
-        benchmark::RegisterBenchmark(name.c_str(), [&timed = loop](benchmark::State& state) {
-            while (state.KeepRunningBatch(state.max_iterations)) timed(state.max_iterations);
-        });
+        constexpr long trial = 1024;
+        loop(trial);
+        const double once = std::min({time(loop, trial), time(loop, trial), time(loop, trial)});
+        entries.push_back({&loop, trial * (1 + static_cast<long>(run_nanoseconds / once)), &(times[name] = 1e300)});
     }
-    BestTimes reporter;
-    benchmark::RunSpecifiedBenchmarks(&reporter);
-    return reporter.times;
+    std::mt19937 random(1);
+    for (int round = 0; round < repetitions; ++round) {
+        std::ranges::shuffle(entries, random);
+        for (const auto& [loop, count, best] : entries) *best = std::min(*best, time(*loop, count) / static_cast<double>(count));
+    }
+    return times;
 }
 
 }  // namespace convoke::bench
