@@ -2,7 +2,6 @@ include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/convoke TYPE INCLUDE)
 install(TARGETS convoke convoke_static EXPORT convoke)
-install(TARGETS convoke_libffi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/convoke)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/convoke)
 install(EXPORT convoke NAMESPACE convoke:: FILE convoke-config.cmake DESTINATION ${package_folder})
@@ -17,4 +16,8 @@ function(install_pkg_config name libdir includedir)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/${libdir}/pkgconfig)
 endfunction()
 install_pkg_config(convoke "" "")
-install_pkg_config(libffi convoke convoke/libffi)
+
+if(TARGET convoke_libffi)
+  install(TARGETS convoke_libffi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/convoke)
+  install_pkg_config(libffi convoke convoke/libffi)
+endif()

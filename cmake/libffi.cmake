@@ -1,3 +1,7 @@
+if(NOT convoke_system STREQUAL linux OR NOT EXISTS ${PROJECT_SOURCE_DIR}/src/libffi/gates/${convoke_isa}.S)
+  return()
+endif()
+
 # The replacement goes in a folder of its own, so that it never shadows the system's libffi.
 convoke_sources(libffi_sources libffi)
 add_library(convoke_libffi SHARED ${libffi_sources} src/libffi/gates/${convoke_isa}.S ${convoke_shared_sources})
