@@ -12,12 +12,15 @@ auto stub_call(Subject& subject) {
 }
 
 auto native_call(Subject& subject) {
-    return [plan = plan_for(subject)->get()](auto function, void** args) { convoke_call(plan, function, result, args); };
+    return
+        [plan = plan_for(subject)->get()](auto function, void** args) { convoke_call(plan, function, result, args); };
 }
 
 Table calls() {
     const Engine with_values{"C++", [](Subject& subject) -> Loop {
-                                 return [&subject, plan = plan_for(subject)](long count) { subject.call_with_values(*plan, count); };
+                                 return [&subject, plan = plan_for(subject)](long count) {
+                                     subject.call_with_values(*plan, count);
+                                 };
                              }};
     return {"call", {calling("stub", stub_call), calling("convoke", native_call), with_values}, {{"convoke", "stub"}}};
 }
@@ -61,7 +64,9 @@ Table methods() {
         return Engine{name, [=](Subject& subject) -> Loop {
                           std::vector<void*> args{static_cast<void*>(&subject.object)};
                           args.insert(args.end(), subject.args.begin(), subject.args.end());
-                          return [args, call = make_call(subject)](long count) mutable { repeat(count, call, nullptr, args.data()); };
+                          return [args, call = make_call(subject)](long count) mutable {
+                              repeat(count, call, nullptr, args.data());
+                          };
                       }};
     };
     const auto stub = [](Subject& subject) {
@@ -70,7 +75,8 @@ Table methods() {
     const auto native = [](Subject& subject) {
         std::vector<const convoke_type*> params{convoke_scalar(CONVOKE_POINTER)};
         DataType::collect(subject.params, params);
-        const convoke_signature signature{CONVOKE_DEFAULT, CONVOKE_HOST_COMPILER, subject.result.get(), params.data(), params.size(), 0, 0};
+        const convoke_signature signature{
+            CONVOKE_DEFAULT, CONVOKE_HOST_COMPILER, subject.result.get(), params.data(), params.size(), 0, 0};
         convoke_details details{};
         details.role = CONVOKE_METHOD;
         details.is_virtual = 1;
@@ -87,12 +93,14 @@ Table batches() {
     const auto over_rows = [](const char* name, auto make_batch) {
         return Engine{name, [=](Subject& subject) -> Loop {
                           const auto column_of = [](const DataType& type) {
-                              return convoke_column{new std::byte[rows * type.size()](), static_cast<std::ptrdiff_t>(type.size())};
+                              return convoke_column{new std::byte[rows * type.size()](),
+                                                    static_cast<std::ptrdiff_t>(type.size())};
                           };
                           std::vector<convoke_column> columns{column_of(subject.result)};
                           std::ranges::transform(subject.params, std::back_inserter(columns), column_of);
                           return [&subject, columns, batch = make_batch(subject)](long count) {
-                              for (; count > 0; count -= rows) batch(subject.function, rows, columns.data(), &columns[1]);
+                              for (; count > 0; count -= rows)
+                                  batch(subject.function, rows, columns.data(), &columns[1]);
                           };
                       }};
     };
@@ -100,7 +108,8 @@ Table batches() {
         return [plan = plan_for(subject)->get()](auto... rest) { convoke_call_batch(plan, rest...); };
     };
     return {"a row of a batch",
-            {calling("stub", stub_call), over_rows("loop", [](Subject& subject) { return subject.compiled.loop; }), over_rows("convoke", native)},
+            {calling("stub", stub_call), over_rows("loop", [](Subject& subject) { return subject.compiled.loop; }),
+             over_rows("convoke", native)},
             {{"convoke", "loop"}, {"stub", "convoke"}}};
 }
 
@@ -115,11 +124,13 @@ int main([[maybe_unused]] int argc, [[maybe_unused]] char** argv) try {
 #ifdef __linux__
     for (int i = 1; i < argc; ++i) add_libffi(contest, argv[i]);
 #endif
-    for (const Table& table : {contest.calls, contest.callbacks, contest.prepared_calls, methods(), forwarders(), contest.guards, batches()}) {
+    for (const Table& table : {contest.calls, contest.callbacks, contest.prepared_calls, methods(), forwarders(),
+                               contest.guards, batches()}) {
         report(table);
     }
     std::printf("\ncalls of all shapes in random order, ns\n");
-    for (const auto& [name, time] : time_together(contest.shuffled_calls)) std::printf("  %-10s%8.2f\n", name.c_str(), time);
+    for (const auto& [name, time] : time_together(contest.shuffled_calls))
+        std::printf("  %-10s%8.2f\n", name.c_str(), time);
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

@@ -38,12 +38,16 @@ struct Glue<R (*)(Args...), std::index_sequence<index...>> {
         const std::ptrdiff_t strides[] = {args[index].stride...};
         auto [result, result_stride] = *results;
         for (; rows != 0; --rows, result = static_cast<char*>(result) + result_stride) {
-            store(result, [&] { return reinterpret_cast<R (*)(Args...)>(function)(*reinterpret_cast<Args*>(cells[index])...); });
+            store(result, [&] {
+                return reinterpret_cast<R (*)(Args...)>(function)(*reinterpret_cast<Args*>(cells[index])...);
+            });
             ((cells[index] += strides[index]), ...);
         }
     }
 
-    static R adapter(Args... values) { return reinterpret_cast<R(BENCH_FOREIGN*)(Args...)>(foreign_function)(values...); }
+    static R adapter(Args... values) {
+        return reinterpret_cast<R(BENCH_FOREIGN*)(Args...)>(foreign_function)(values...);
+    }
 
     static R forwarder(Args... values) { return static_cast<Interface<R, Args...>*>(object)->method(values...); }
 
@@ -62,7 +66,15 @@ struct Glue<R (*)(Args...), std::index_sequence<index...>> {
 template <typename R, typename... Args>
 Compiled compile(R (*shape)(Args...)) {
     using Made = Glue<decltype(shape), std::index_sequence_for<Args...>>;
-    return {Made::stub, reinterpret_cast<void (*)()>(Made::callback), &Made::handler, Made::method_stub, Made::loop, reinterpret_cast<void (*)()>(Made::adapter), &Made::foreign_function, reinterpret_cast<void (*)()>(Made::forwarder), &Made::object};
+    return {Made::stub,
+            reinterpret_cast<void (*)()>(Made::callback),
+            &Made::handler,
+            Made::method_stub,
+            Made::loop,
+            reinterpret_cast<void (*)()>(Made::adapter),
+            &Made::foreign_function,
+            reinterpret_cast<void (*)()>(Made::forwarder),
+            &Made::object};
 }
 
 }  // namespace

@@ -160,7 +160,6 @@ int main(int argc, char** argv) try {
         report_throw();
     }
 } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s
-", error.what());
+    std::fprintf(stderr, "%s\n", error.what());
     return 2;
 }

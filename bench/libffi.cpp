@@ -77,7 +77,8 @@ void (*Libffi::new_closure(ffi_cif* cif, const Subject& subject, void** closure)
     void* code = nullptr;
     *closure = closure_alloc(sizeof(ffi_closure), &code);
     prep_closure_loc(static_cast<ffi_closure*>(*closure), cif,
-                     reinterpret_cast<void (*)(ffi_cif*, void*, void**, void*)>(subject.closure_handler), nullptr, code);
+                     reinterpret_cast<void (*)(ffi_cif*, void*, void**, void*)>(subject.closure_handler), nullptr,
+                     code);
     return reinterpret_cast<void (*)()>(code);
 }
 

@@ -29,7 +29,8 @@ void add_libffi(Contest& contest, std::string_view argument) {
             return library.new_closure(library.cif_for(subject), subject, &closure);
         }));
     add(contest.prepared_calls, calling(library.name, [=](Subject& subject) {
-            return [prepare = library.prep_cif, call = library.call, model = library.cif_for(subject)](auto function, void** args) {
+            return [prepare = library.prep_cif, call = library.call, model = library.cif_for(subject)](auto function,
+                                                                                                       void** args) {
                 ffi_cif cif;
                 prepare(&cif, FFI_DEFAULT_ABI, model->nargs, model->rtype, model->arg_types);
                 call(&cif, function, result, args);
@@ -38,9 +39,8 @@ void add_libffi(Contest& contest, std::string_view argument) {
 
     if (is_ours || library.plan_alloc == nullptr) return;
     const auto planned_call = [=](Subject& subject) {
-        return [call = library.plan_invoke, plan = library.plan_alloc(library.cif_for(subject))](auto function, void** args) {
-            call(plan, function, result, args);
-        };
+        return [call = library.plan_invoke, plan = library.plan_alloc(library.cif_for(subject))](
+                   auto function, void** args) { call(plan, function, result, args); };
     };
     add(contest.calls, calling("plans", planned_call));
     contest.shuffled_calls["plans"] = shuffled(planned_call);

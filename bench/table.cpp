@@ -29,7 +29,8 @@ void report(const Table& table) {
     std::printf("\n");
     for (const auto& [over, under] : table.ratios) {
         std::vector<double> each;
-        for (const Subject& subject : subjects()) each.push_back(times[over + subject.name] / times[under + subject.name]);
+        for (const Subject& subject : subjects())
+            each.push_back(times[over + subject.name] / times[under + subject.name]);
         std::printf("  %s / %s = %.2f (shapes: %.2f to %.2f)\n", over.c_str(), under.c_str(),
                     std::exp(times[over] - times[under]), std::ranges::min(each), std::ranges::max(each));
     }

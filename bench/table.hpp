@@ -48,7 +48,9 @@ Engine calling(std::string name, MakeCall make_call) {
 template <typename MakePointer>
 Engine called(std::string name, MakePointer make_pointer) {
     return {std::move(name), [=](Subject& subject) -> Loop {
-                return [&subject, pointer = make_pointer(subject)](long count) { subject.call_repeatedly(pointer, count); };
+                return [&subject, pointer = make_pointer(subject)](long count) {
+                    subject.call_repeatedly(pointer, count);
+                };
             }};
 }
 

@@ -40,7 +40,8 @@ std::map<std::string, double> time_together(const std::map<std::string, Loop>& l
     std::mt19937 random(1);
     for (int round = 0; round < repetitions; ++round) {
         std::ranges::shuffle(entries, random);
-        for (const auto& [loop, count, best] : entries) *best = std::min(*best, time(*loop, count) / static_cast<double>(count));
+        for (const auto& [loop, count, best] : entries)
+            *best = std::min(*best, time(*loop, count) / static_cast<double>(count));
     }
     return times;
 }

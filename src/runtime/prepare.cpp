@@ -20,8 +20,7 @@ convoke_status status_of(const Refusal& refusal, const Signature& signature) {
 
 std::optional<Refusal> lower_here(const Signature& signature, const Target& target, Plan& plan) {
     constexpr Lowerer* base = lower_on<host_target.architecture>;
-    return is_custom(signature.convention) ? lower_custom(signature, target, plan, base)
-                                           : base(signature, target, plan);
+    return needs_lower_custom(signature) ? lower_custom(signature, target, plan, base) : base(signature, target, plan);
 }
 
 bool is_object(const Value& value) {

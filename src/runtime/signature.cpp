@@ -86,11 +86,8 @@ convoke_status finish_plainly(Signature signature, const Target& target, const c
 /// Apart from the other, so that firmware without custom conventions links no parser of registers.
 convoke_status finish_with_places(Signature signature, const Target& target, const convoke_details& details,
                                   const Preparation& preparation, convoke_plan** out) {
-    if (!is_custom(signature.convention)) {
-        const bool has_places =
-            details.places != nullptr || details.result_place != nullptr || details.spoiled != nullptr;
-        return has_places ? CONVOKE_BAD_PLACE : prepare(signature, target, out, preparation);
-    }
+    const bool has_places = details.places != nullptr || details.result_place != nullptr || details.spoiled != nullptr;
+    if (!has_places && !is_custom(signature.convention)) return prepare(signature, target, out, preparation);
     const Scratch<CustomPlace> places(details.places != nullptr ? signature.params.size() : 0);
     if (!places) return CONVOKE_OUT_OF_MEMORY;
     bool is_known = true;
