@@ -26,6 +26,7 @@ auto bound_as(Given&& value) {
             !std::is_reference_v<Param> || (std::is_lvalue_reference_v<Given> &&
                                             std::is_convertible_v<std::remove_reference_t<Given>*, Stored<Param>>),
             "a reference is bound to an object of its type, which must outlive the adapter");
+        static_assert(travels_as_bytes<Param>, "an adapter cannot hold this class: capture it in a Callback's lambda");
         return store<Param>(std::forward<Given>(value));
     }
 }
@@ -36,6 +37,7 @@ auto bound_as(Given&& value) {
 /// parameters of `to`, with exactly their types, and are copied now.
 template <typename F = void(), typename... Bound, typename Made = Callback<F>>
 Result<Made> adapt(const CallPlan& from, const CallPlan& to, CodeAddress function, Bound... bound) {
+    static_assert((detail::travels_as_bytes<Bound> && ...), "an adapter cannot hold this class: bind a pointer");
     if (sizeof...(Bound) > to.parameter_count()) return CONVOKE_PLANS_DIFFER;
     std::vector<const void*> values{detail::binding_of(bound)...};
     values.resize(to.parameter_count());
@@ -47,7 +49,7 @@ Result<Made> adapt(const CallPlan& from, const CallPlan& to, CodeAddress functio
 /// The same, where `F` says how the pointer is called.
 template <typename F, typename... Bound, typename Made = Callback<F>>
 Result<Made> adapt(const CallPlan& to, CodeAddress function, Bound... bound) {
-    return detail::SharedPlan<F>::with(
+    return detail::SharedPlan<F, detail::PrototypeOf<F>>::with(
         [&](const CallPlan& from) { return adapt<F>(from, to, function, std::move(bound)...); });
 }
 
@@ -56,17 +58,19 @@ template <typename F, typename G, typename... Bound, typename Made = Callback<F>
     requires(!std::is_void_v<To>)
 Result<Made> adapt(G function, Bound&&... bound) {
     static_assert(sizeof...(Bound) <= To::count, "more values are bound than the function has parameters");
-    const auto bind = [&](const CallPlan& to) {
-        return [&]<std::size_t... index>(std::index_sequence<index...>) {
-            return adapt<F>(to, function,
+    const auto bind = [&]<std::size_t... index>(const CallPlan& to, std::index_sequence<index...>) {
+        return detail::SharedPlan<F>::with([&](const CallPlan& from) {
+            return adapt<F>(from, to, function,
                             detail::bound_as<typename To::template Param<index>>(std::forward<Bound>(bound))...);
-        }(std::index_sequence_for<Bound...>{});
+        });
     };
+    constexpr std::index_sequence_for<Bound...> indices;
     if constexpr (std::is_member_function_pointer_v<G>) {
-        const Result<CallPlan> to = CallPlan::of(function);
-        return to ? bind(*to) : to.status();
+        const MethodPlace place = place_of(function);
+        const auto to = CallPlan::of<G, typename To::Relay>({.this_offset = place.this_offset, .slot = place.slot});
+        return to ? bind(*to, indices) : to.status();
     } else {
-        return detail::SharedPlan<G>::with(bind);
+        return detail::SharedPlan<G>::with([&](const CallPlan& to) { return bind(to, indices); });
     }
 }
 

@@ -33,27 +33,13 @@ public:
     /// For a callable that takes what `Prototype` does, and is called as `from` says.
     template <typename Prototype, typename Callable>
     static convoke_status bind(const CallPlan& from, void* callable, convoke_callback** out) {
-        const auto handler = [](void* result, void* const* args, void* user) {
-            [&]<typename R, typename... Params, std::size_t... index>(R (*)(Params...), std::index_sequence<index...>) {
-                [[maybe_unused]] const auto load = []<typename T>(std::type_identity<T>, void* place) -> T {
-                    if constexpr (std::is_reference_v<T>) {
-                        return static_cast<T>(**static_cast<Stored<T>*>(place));
-                    } else {
-                        return *static_cast<T*>(place);
-                    }
-                };
-                const auto run = [&]() -> R {
-                    return static_cast<R>(
-                        std::invoke(*static_cast<Callable*>(user), load(std::type_identity<Params>{}, args[index])...));
-                };
-                if constexpr (std::is_void_v<R>) {
-                    run();
-                } else {
-                    ::new (result) Stored<R>(store<R>(run()));
-                }
-            }(static_cast<typename Prototype::Plain*>(nullptr), std::make_index_sequence<Prototype::count>{});
-        };
-        return convoke_callback_new(from.get(), handler, callable, out);
+        constexpr auto thunk = Prototype::template thunk<Callable>();
+        const void* bound[Prototype::count + 1] = {};
+        bound[state_comes_first ? 0 : Prototype::count] = &callable;
+        using Pointer = std::remove_const_t<decltype(thunk)>;
+        return SharedPlan<Pointer, PrototypeOf<Pointer>>::with([&](const CallPlan& to) {
+            return convoke_adapter_new(from.get(), to.get(), CodeAddress(thunk).get(), bound, out);
+        });
     }
     template <typename Prototype, typename Callable>
     static Result<Entry> binding(const CallPlan& from, Callable callable) {
@@ -91,21 +77,24 @@ public:
     /// `create(plan, &callback)` is given the plan of `F`.
     template <typename F, typename Prototype, typename Create>
     Result<F*> find(Create create) const {
-        static char key;
         for (const Node* node = first_.load(std::memory_order_acquire); node != nullptr; node = node->next) {
-            if (node->key == &key) return reinterpret_cast<F*>(node->entry.address());
+            if (node->key == &key<Prototype>) return reinterpret_cast<F*>(node->entry.address());
         }
         Result<Entry> entry = Entry::make([&](convoke_callback** out) {
             return SharedPlan<F>::with([&](const CallPlan& plan) { return create(plan, out); });
         });
         if (!entry) return entry.status();
-        auto* node = new (std::nothrow) Node{&key, *std::move(entry)};
+        auto* node = new (std::nothrow) Node{&key<Prototype>, *std::move(entry)};
         if (node == nullptr) return CONVOKE_OUT_OF_MEMORY;
         while (!first_.compare_exchange_weak(node->next, node, std::memory_order_acq_rel)) continue;
         return reinterpret_cast<F*>(node->entry.address());
     }
 
 private:
+    /// Its address stands for the type.
+    template <typename Prototype>
+    static inline char key = 0;
+
     struct Node {
         const void* key;
         Entry entry;
@@ -151,8 +140,9 @@ public:
     /// The callable takes and returns what `F` does.
     template <typename Callable>
     static Result<Callback> make(Callable callable) {
-        return detail::SharedPlan<F>::with(
-            [&](const CallPlan& plan) { return from(detail::Entry::binding<Prototype>(plan, std::move(callable))); });
+        return detail::SharedPlan<F>::with([&](const CallPlan& plan) {
+            return from(detail::Entry::binding<typename Prototype::Relay>(plan, std::move(callable)));
+        });
     }
     /// For a convention that `F` cannot express, such as a custom one.
     template <typename Callable>
@@ -230,7 +220,7 @@ public:
     template <typename F, typename Prototype = detail::PrototypeOf<F>>
     [[nodiscard]] Result<std::remove_pointer_t<F>*> as() const& {
         return pointers_.find<std::remove_pointer_t<F>, Prototype>([&](const CallPlan& from, convoke_callback** out) {
-            return detail::Entry::bind<Prototype, Callable>(from, callable_.get(), out);
+            return detail::Entry::bind<typename Prototype::Relay, Callable>(from, callable_.get(), out);
         });
     }
     template <typename F>

@@ -182,7 +182,7 @@ DataType describe_class() {
     if (!std::is_empty_v<T> && layout.offset_of(0) == SIZE_MAX) return layout;
     unsigned traits = traits_of<T>();
     if constexpr (requires { Describe<T>::traits; }) traits |= Describe<T>::traits;
-    return is_trivial_for_calls(traits) ? layout : DataType(CONVOKE_UNSUPPORTED_TYPE);
+    return DataType::class_of(layout, traits, lifetime_of<T>());
 }
 
 }  // namespace detail

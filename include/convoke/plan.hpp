@@ -148,9 +148,16 @@ private:
                                           .count = handles.size(),
                                           .is_variadic = options.named_count.has_value(),
                                           .named_count = options.named_count.value_or(0)};
-        if (role != CONVOKE_FUNCTION || options.regparm != 0 || !places.empty()) return CONVOKE_UNSUPPORTED_CONVENTION;
+        const convoke_details details{.role = role,
+                                      .this_offset = options.this_offset,
+                                      .is_virtual = options.slot.has_value(),
+                                      .slot = options.slot.value_or(0),
+                                      .regparm = options.regparm,
+                                      .places = places.empty() ? nullptr : places.data(),
+                                      .result_place = options.result_place,
+                                      .spoiled = options.spoiled};
         convoke_plan* plan = nullptr;
-        if (const convoke_status status = convoke_plan_from(&signature, &plan)) return status;
+        if (const convoke_status status = convoke_plan_with(&signature, &details, &plan)) return status;
         return CallPlan(plan, params.size());
     }
 
@@ -161,20 +168,20 @@ private:
 namespace detail {
 
 /// Returns `use(plan)`. Each type has one plan, which all its users warm up together. A failure is not kept.
-template <typename F, typename Prototype = PrototypeOf<F>>
+template <typename F, typename Prototype = typename PrototypeOf<F>::Relay>
 class SharedPlan {
 public:
     template <typename Use>
     static auto with(Use use) -> decltype(use(std::declval<const CallPlan&>())) {
         if (const Result<CallPlan>& plan = kept()) return use(*plan);
-        const Result<CallPlan> plan = CallPlan::of<F>();
+        const Result<CallPlan> plan = CallPlan::of<F, Prototype>();
         if (!plan) return plan.status();
         return use(*plan);
     }
 
 private:
     static const Result<CallPlan>& kept() {
-        static const Result<CallPlan> plan = CallPlan::of<F>();
+        static const Result<CallPlan> plan = CallPlan::of<F, Prototype>();
         return plan;
     }
 };

@@ -19,6 +19,12 @@ inline constexpr convoke_compiler this_compiler = CONVOKE_GCC;
 template <convoke_convention convention, unsigned regparm>
 struct Thunk;
 
+/// Under the Itanium ABI, a class that does not travel as bytes is passed as if by reference, and its caller destroys
+/// it. So whatever only hands it on need not copy it.
+template <typename T>
+using Relayed =
+    std::conditional_t<travels_as_bytes<T> || this_compiler == CONVOKE_MSVC, T, std::add_rvalue_reference_t<T>>;
+
 template <convoke_convention native, unsigned registers, convoke_role part, bool never_throws, typename R,
           typename... Params>
 struct Prototype {
@@ -30,6 +36,7 @@ struct Prototype {
 
     /// The same function in the default convention.
     using Plain = R(Params...);
+    using Relay = Prototype<native, registers, part, never_throws, R, Relayed<Params>...>;
     template <std::size_t index>
     using Param = std::tuple_element_t<index, std::tuple<Params...>>;
 

@@ -44,8 +44,8 @@ public:
         if (!place.slot || place.this_offset != 0) return CONVOKE_BAD_METHOD;
         if constexpr (Prototype::template fits<Callable>) {
             return detail::SharedPlan<Method Class::*>::with([&](const CallPlan& plan) {
-                return set(*place.slot,
-                           Callback<void()>::from(detail::Entry::binding<Prototype>(plan, std::move(callable))));
+                return set(*place.slot, Callback<void()>::from(detail::Entry::binding<typename Prototype::Relay>(
+                                            plan, std::move(callable))));
             });
         } else {
             return set(method, WithoutThis<Callable>{std::move(callable)});
