@@ -14,6 +14,7 @@ namespace {
 
 std::string decorate(const LinkName& name, const Decoration& decoration) {
     if (name.is_final || name.text.empty()) return name.text;
+    if (!decoration.has_symbol) return {};
     std::string text = name.text;
     if (decoration.upper_case) {
         std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });

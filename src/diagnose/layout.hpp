@@ -6,6 +6,8 @@
 
 namespace convoke {
 
+inline bool is_scalar(const Type& type) { return !type.is_record() && type.element == nullptr; }
+
 /// A scalar inside a value. Padding is what no leaf covers.
 struct Leaf {
     std::uint64_t first_bit = 0;

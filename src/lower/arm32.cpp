@@ -86,8 +86,19 @@ private:
         return true;
     }
 
+    /// GCC holds a struct that is aligned to its own size as an integer, and then keeps it in one register.
+    [[nodiscard]] bool packs_halves(const Type& type, Homogeneous vectors, std::uint32_t single) const {
+        return target_.compiler == Compiler::gcc && vectors.member->size == 2 && vectors.count > 1 &&
+               machine_mode(type).kind == MachineMode::integer && type.align >= type.size &&
+               single * 4 % type.size == 0;
+    }
+
     /// `single` counts in `s` registers, whatever the width of the members.
-    static void spread_over_vfp(Value& value, Homogeneous vectors, std::uint32_t single) {
+    void spread_over_vfp(Value& value, Homogeneous vectors, std::uint32_t single) const {
+        if (packs_halves(*value.type, vectors, single)) {
+            vectors.member = value.type;
+            value.rule = Rule::aapcs_gcc_packed_halves;
+        }
         const std::uint32_t width = std::max(vectors.member->size, 4U);
         const Register first{Bank::vector, static_cast<std::uint8_t>(single * 4 / width),
                              static_cast<std::uint8_t>(width)};

@@ -18,7 +18,13 @@ std::uint32_t declared_bytes(const Signature& signature, const Target& target) {
 std::uint32_t passed_bytes(const Plan& plan) {
     std::uint32_t bytes = 0;
     for (const Value& value : plan.params) {
-        if (value.mode != Mode::ignored) bytes += value.is_indirect() ? 4 : align_up(value.type->size, 4);
+        if (value.rule == Rule::x86_clang_short_union) {
+            bytes += value.pieces().back().offset + value.pieces().back().size;
+        } else if (value.is_indirect() && value.rule != Rule::x86_clang_integer_vector_by_address) {
+            bytes += 4;
+        } else if (value.mode != Mode::ignored) {
+            bytes += align_up(value.type->size, 4);
+        }
         if (value.rule == Rule::x86_clang_wastes_register) bytes += 4;
     }
     return bytes;
@@ -35,10 +41,14 @@ Decoration decoration_of(const Signature& signature, const Target& target, const
     case Convention::x86_vectorcall:
         return {"", "@@", target.system == System::windows ? declared_bytes(signature, target) : passed_bytes(plan)};
     case Convention::x86_pascal: return {.upper_case = true};
-    case Convention::x86_register:
-    case Convention::clrcall: return {};
+    case Convention::x86_register: return {};
+    case Convention::clrcall: return {.has_symbol = false};
     default: return plain;
     }
+}
+
+bool has_known_microsoft_name(Convention convention) {
+    return convention != Convention::clrcall && convention != Convention::x86_register;
 }
 
 }  // namespace convoke

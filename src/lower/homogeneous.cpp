@@ -11,7 +11,7 @@ constexpr std::uint64_t unfit = 5;
 /// Microsoft's Arm 64 ABI takes no class that a C struct could not stand for.
 bool is_simple_for_microsoft(const Type& type) {
     const ClassTraits traits = type.traits;
-    if (traits.nontrivial_assignment || traits.nontrivial_destructor || traits.nontrivial_default_constructor) {
+    if (traits.user_assignment || traits.nontrivial_destructor || traits.nontrivial_default_constructor) {
         return false;
     }
     return std::ranges::none_of(type.fields, [](const Field& field) {

@@ -4,6 +4,32 @@
 #include <bit>
 
 namespace convoke {
+namespace {
+
+/// Itanium's "POD for the purpose of layout", as G++ reads it: as a base, it keeps its tail padding.
+bool is_plain_data(const Type& type) {
+    if (type.kind == Kind::array) return is_plain_data(*type.element);
+    const ClassTraits& traits = type.traits;
+    return !traits.user_constructor && !traits.nontrivial_default_constructor && !traits.user_assignment &&
+           !traits.non_public_fields && !traits.has_bases && std::ranges::all_of(type.fields, [](const Field& field) {
+               return !field.no_unique_address && is_plain_data(*field.type);
+           });
+}
+
+/// The bytes that a part keeps to itself. Any other base ends with its last member, or on MinGW, where
+/// alone this shows, with the whole unit of a last bit-field.
+std::uint32_t occupied_bytes(const Field& field) {
+    const Type& type = *field.type;
+    if ((!field.is_base && !field.no_unique_address) || type.fields.empty() || is_plain_data(type)) return type.size;
+    std::uint32_t end = 0;
+    for (const Field& part : type.fields) {
+        const auto bits_end = static_cast<std::uint32_t>((part.bit_offset + part.bit_width + 7) / 8);
+        end = std::max(end, part.is_bit_field ? align_up(bits_end, part.align) : part.offset() + occupied_bytes(part));
+    }
+    return end;
+}
+
+}  // namespace
 
 bool is_empty_for_clang(const Field& field) {
     if (field.is_padding) return true;
@@ -56,6 +82,9 @@ MachineMode machine_mode(const Type& type) {
         if ((field.is_base || field.no_unique_address) && is_empty_for_clang(field)) continue;
         const MachineMode member = machine_mode(*field.type);
         if (member.kind == MachineMode::block) return {};
+        // No mode has 3, 5, 6 or 7 bytes.
+        if (field.is_base && member.kind == MachineMode::integer && !std::has_single_bit(occupied_bytes(field)))
+            return {};
         if (type.kind == Kind::struct_type && field.type->size == type.size) mode = member;
     }
     return mode;

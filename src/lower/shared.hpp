@@ -55,12 +55,13 @@ constexpr bool has_flexible_array(const Type& type) {
 inline void lower_clrcall(Plan& plan) {
     plan.facts = {.pops = Side::callee, .push_order = PushOrder::left_to_right, .is_native = false};
     plan.pop_rule = Rule::clr_evaluation_stack;
-    const auto place = [](Value& value) {
+    for (Value& value : plan.params) {
         value.mode = Mode::direct;
         value.rule = Rule::clr_evaluation_stack;
-    };
-    std::ranges::for_each(plan.params, place);
-    if (plan.result.type->kind != Kind::void_type) place(plan.result);
+    }
+    if (plan.result.type->kind == Kind::void_type) return;
+    plan.result.mode = Mode::direct;
+    plan.result.rule = Rule::clr_result;
 }
 
 }  // namespace convoke

@@ -20,6 +20,8 @@ struct Call {
     /// The declaration has `regparm`, even if to no effect on integers.
     bool has_regparm = false;
 
+    [[nodiscard]] constexpr bool is_vectorcall() const { return plan.convention == Convention::x86_vectorcall; }
+
     /// Why a word-sized integer is on the stack.
     [[nodiscard]] constexpr Rule stack_rule() const {
         return registers.empty() ? Rule::x86_stack : Rule::x86_registers_used_up;

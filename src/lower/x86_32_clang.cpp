@@ -1,6 +1,3 @@
-#include <bit>
-
-#include "lower/records.hpp"
 #include "lower/x86_32_llvm.hpp"
 
 namespace convoke::x86_32 {
@@ -9,16 +6,6 @@ namespace {
 /// To Clang a pointer to a method is one too, even where it is a single word.
 bool is_aggregate(const Type& type) {
     return type.is_record() || type.kind == Kind::complex || (type.kind == Kind::pointer && type.traits.member_pointer);
-}
-
-/// Each member must have the size of a register too, however deep it lies.
-bool fits_result_registers(const Type& type) {
-    if (type.size > 8 || !std::has_single_bit(type.size)) return false;
-    if (type.kind == Kind::vector) return type.size < 8;
-    if (type.kind == Kind::array) return fits_result_registers(*type.element);
-    return std::ranges::all_of(type.fields, [](const Field& field) {
-        return field.is_base || is_empty_for_clang(field) || fits_result_registers(*field.type);
-    });
 }
 
 /// The bytes in a record's members if all are scalars of 4 or 8 bytes; otherwise more than 16.
@@ -40,9 +27,9 @@ std::uint32_t scalar_bytes(const Type& type) {
     return std::min(bytes, too_many);
 }
 
-bool is_c_like(const ClassTraits& traits) {
-    return !traits.has_bases && !traits.non_public_fields && !traits.user_constructor &&
-           !traits.nontrivial_default_constructor && !traits.nontrivial_assignment && !traits.nontrivial_destructor;
+/// The first of them, if several are as large.
+const Type& largest_member(const Type& type) {
+    return *std::ranges::max(type.fields, {}, [](const Field& field) { return field.type->size; }).type;
 }
 
 /// Clang's half of the work. It keeps a count of free registers, which is not always LLVM's.
@@ -53,14 +40,14 @@ public:
           plan_(call.plan),
           parts_(call),
           is_microsoft_(call.target.cxx_abi == CxxAbi::microsoft),
-          is_fast_(plan_.convention == Convention::x86_fastcall || parts_.is_vectorcall()),
+          is_fast_(plan_.convention == Convention::x86_fastcall || call_.is_vectorcall()),
           free_integers_(plan_.convention == Convention::x86_thiscall ? call.signature.regparm : call.registers.size()),
-          free_vectors_(parts_.is_vectorcall() ? 6
-                        : call.has_regparm     ? 0
-                                               : 3) {}
+          free_vectors_(call_.is_vectorcall() ? 6
+                        : call.has_regparm    ? 0
+                                              : 3) {}
 
     std::optional<Refusal> run() {
-        place_result(plan_.result);
+        place_result_as_clang(call_);
         std::span<Value> rest = plan_.params;
         if (plan_.result.is_indirect()) {
             const bool is_marked = result_pointer_wants_register() && claim(4);
@@ -70,7 +57,7 @@ public:
             }
             place_result_pointer(is_marked);
         }
-        if (parts_.is_vectorcall()) reserve_vectors();
+        if (call_.is_vectorcall()) reserve_vectors();
         for (Value& value : rest) place_argument(value);
         if (is_fast_ || std::ranges::count(plan_.params, Mode::in_place, &Value::mode) > 0) leave_widening_to_callee();
         return place_homogeneous_aggregates();
@@ -78,56 +65,7 @@ public:
 
 private:
     [[nodiscard]] std::optional<Homogeneous> as_vectors(const Type& type) const {
-        return parts_.is_vectorcall() ? homogeneous_aggregate(type, call_.target) : std::nullopt;
-    }
-
-    void place_result(Value& value) const {
-        const Type& type = *value.type;
-        if (type.kind == Kind::void_type) return;
-        if (const auto passing = class_result(call_.signature, call_.target)) {
-            return decide(value, passing->mode, passing->rule);
-        }
-        if (const auto vectors = as_vectors(type)) {
-            // LLVM has only three registers for half floats.
-            if (vectors->member->size == 2 && vectors->count == 4)
-                return decide(value, Mode::indirect_copy, Rule::x86_large_result);
-            decide(value, Mode::direct, Rule::x86_vectorcall_result);
-            return spread(value, type.size, vectors->member->size, vector_register(0, vectors->member->size));
-        }
-        if (type.is_record()) return place_record_result(value);
-        // A vector of one element is that element.
-        const Type& scalar = type.kind == Kind::vector && type.count == 1 ? *type.element : type;
-        if (scalar.kind == Kind::vector) {
-            return_in(value, vector_register(0, type.size), Rule::x86_vector_result);
-        } else if (scalar.format == FloatFormat::binary128) {
-            decide(value, Mode::indirect_copy, Rule::x86_clang_quad_result);
-        } else if (scalar.kind == Kind::floating) {
-            place_float_result(value, scalar);
-        } else if (scalar.kind == Kind::complex && scalar.element->format == FloatFormat::binary16) {
-            return_in(value, vector_register(0), Rule::x86_half_result);
-        } else if (type.size > 8) {
-            decide(value, Mode::indirect_copy, Rule::x86_large_result);
-        } else {
-            return_as_integer(value);
-        }
-    }
-
-    void place_float_result(Value& value, const Type& real) const {
-        if (parts_.is_vectorcall()) return return_in(value, vector_register(0), Rule::x86_vectorcall_result);
-        return_as_float(value, real);
-    }
-
-    void place_record_result(Value& value) const {
-        const Type& type = *value.type;
-        const bool may_use_registers = call_.target.system == System::windows && !has_flexible_array(type);
-        if (may_use_registers && is_empty_for_clang(type))
-            return decide(value, Mode::ignored, Rule::clang_ignores_empty);
-        if (!may_use_registers || !fits_result_registers(type)) {
-            return decide(value, Mode::indirect_copy, memory_result_rule(type, call_.target));
-        }
-        const Type* only = single_element_for_clang(type);
-        if (!is_microsoft_ && only != nullptr && only->kind == Kind::floating) return place_float_result(value, *only);
-        return_as_integer(value);
+        return vectorcall_members(type, call_);
     }
 
     /// fastcall keeps the pointer on the stack, unless it is the C++ ABI that asks for it.
@@ -226,7 +164,7 @@ private:
             value.rule = Rule::x86_clang_mmx;
             return;
         }
-        value.rule = parts_.is_vectorcall() ? Rule::x86_vectorcall_register : Rule::x86_vector;
+        value.rule = call_.is_vectorcall() ? Rule::x86_vectorcall_register : Rule::x86_vector;
         parts_.vector(value);
     }
 
@@ -235,8 +173,7 @@ private:
         if (has_flexible_array(type)) return place_block(value);
         if (type.size == 0) return decide(value, Mode::ignored, Rule::no_bytes);
         if (is_microsoft_) {
-            const bool is_named = &value < plan_.params.data() + call_.signature.named_count;
-            if (is_named && type.required_align > 4) {
+            if (is_named(value) && type.required_align > 4) {
                 return place_address(value, Mode::indirect_copy, Rule::x86_overaligned_by_address);
             }
         } else if (is_empty_for_clang(type)) {
@@ -253,9 +190,16 @@ private:
                 return place_members(value, type, 0);
             }
         }
-        if (!is_expanded(type)) return place_block(value);
+        // va_arg steps over a whole union, even where Clang's caller has sent less.
+        if (!is_expanded(type) || !is_named(value)) return place_block(value);
         place_members(value, type, 0);
         explain(value);
+        if (type.kind == Kind::union_type && largest_member(type).size < type.size)
+            value.rule = Rule::x86_clang_short_union;
+    }
+
+    [[nodiscard]] bool is_named(const Value& value) const {
+        return &value < plan_.params.data() + call_.signature.named_count;
     }
 
     void place_block(Value& value) {
@@ -263,16 +207,18 @@ private:
         if (!value.is_indirect()) explain(value);
     }
 
-    /// Clang hands LLVM a small struct of scalars member by member. That shows only under thiscall
-    /// and vectorcall, and there Microsoft documents that the struct stays on the stack.
+    /// Clang hands LLVM a small struct of scalars member by member. It adds up the members of a union
+    /// too. Under vectorcall, Microsoft documents that the struct stays on the stack.
     [[nodiscard]] bool is_expanded(const Type& type) const {
-        if (call_.target.compiler == Compiler::msvc && parts_.is_vectorcall()) return false;
+        if (call_.target.compiler == Compiler::msvc && call_.is_vectorcall()) return false;
         if (!type.is_record() || type.traits.member_pointer || type.size > 16) return false;
-        return (is_microsoft_ || is_c_like(type.traits)) && scalar_bytes(type) == type.size;
+        return (is_microsoft_ || !type.traits.non_public_fields) && scalar_bytes(type) == type.size;
     }
 
     void place_members(Value& value, const Type& type, std::uint32_t offset) {
-        if (type.is_record()) {
+        if (type.kind == Kind::union_type) {
+            place_members(value, largest_member(type), offset);
+        } else if (type.is_record()) {
             for (const Field& field : type.fields) place_members(value, *field.type, offset + field.offset());
         } else if (type.kind == Kind::complex) {
             place_members(value, *type.element, offset);
@@ -292,7 +238,7 @@ private:
         };
         if (uses(Bank::vector)) {
             const Rule scalar_rule =
-                parts_.is_vectorcall() ? Rule::x86_vectorcall_register : Rule::x86_clang_marked_float;
+                call_.is_vectorcall() ? Rule::x86_vectorcall_register : Rule::x86_clang_marked_float;
             value.rule = type.is_record() ? Rule::x86_clang_vectorcall_members : scalar_rule;
         } else if (uses(Bank::integer)) {
             value.rule = uses(Bank::none) ? Rule::x86_clang_thiscall_split : call_.register_rule;
@@ -300,7 +246,7 @@ private:
         } else if ((is_word(type) && !type.traits.member_pointer) || call_.registers.empty()) {
             value.rule = call_.stack_rule();
         } else if (type.kind == Kind::floating) {
-            value.rule = parts_.is_vectorcall() ? Rule::x86_vectors_used_up : Rule::x86_float_skips_registers;
+            value.rule = call_.is_vectorcall() ? Rule::x86_vectors_used_up : Rule::x86_float_skips_registers;
         } else if (is_microsoft_ && is_aggregate(type)) {
             value.rule = Rule::x86_struct_skips_registers;
         } else {

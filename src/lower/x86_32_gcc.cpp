@@ -1,5 +1,3 @@
-#include <bit>
-
 #include "lower/records.hpp"
 #include "lower/x86_32.hpp"
 
@@ -22,34 +20,9 @@ bool holds_float_pair(const Type& type) {
     return std::ranges::any_of(type.fields, [](const Field& field) { return holds_float_pair(*field.type); });
 }
 
-/// Itanium's "POD for the purpose of layout": as a base, it keeps its tail padding.
-bool is_plain_data(const Type& type) {
-    if (type.kind == Kind::array) return is_plain_data(*type.element);
-    const ClassTraits& traits = type.traits;
-    return !traits.user_constructor && !traits.nontrivial_default_constructor && !traits.non_public_fields &&
-           !traits.has_bases &&
-           std::ranges::all_of(type.fields, [](const Field& field) { return is_plain_data(*field.type); });
-}
-
-/// Any other base ends with its last member, and no mode has 3, 5, 6 or 7 bytes.
-bool holds_odd_base(const Type& type) {
-    if (type.kind == Kind::array) return type.count > 0 && holds_odd_base(*type.element);
-    return std::ranges::any_of(type.fields, [](const Field& field) {
-        const Type& part = *field.type;
-        if (holds_odd_base(part)) return true;
-        if (!field.is_base || part.fields.empty() || is_plain_data(part)) return false;
-        const Field& last = part.fields.back();
-        const bool is_whole_member =
-            !last.is_bit_field && !last.is_base && !last.no_unique_address && last.type->size != 0;
-        return is_whole_member && !std::has_single_bit(last.offset() + last.type->size);
-    });
-}
-
 /// As a member, an 8-byte vector of floats has a mode only on processors with 3DNow!.
 MachineMode mode_of(const Type& type) {
-    return type.is_record() && (holds_float_pair(type) || (type.size <= 8 && holds_odd_base(type)))
-               ? MachineMode{}
-               : machine_mode(type);
+    return type.is_record() && holds_float_pair(type) ? MachineMode{} : machine_mode(type);
 }
 
 /// GCC goes by a value's machine mode. Each word of an integer or a block uses up a register,

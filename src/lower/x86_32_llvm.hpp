@@ -2,9 +2,18 @@
 
 #include <utility>
 
+#include "lower/records.hpp"
 #include "lower/x86_32.hpp"
 
 namespace convoke::x86_32 {
+
+/// The floats or vectors of a type that vectorcall gives vector registers.
+inline std::optional<Homogeneous> vectorcall_members(const Type& type, const Call& call) {
+    return call.is_vectorcall() ? homogeneous_aggregate(type, call.target) : std::nullopt;
+}
+
+/// Decides all but the place of a hidden pointer, which competes with the arguments.
+void place_result_as_clang(const Call& call);
 
 /// LLVM's half of the work. Clang cuts each argument into scalar parts and marks some as wanting a
 /// register; LLVM then places the parts one by one, and knows nothing of the values they came from.
@@ -32,7 +41,7 @@ public:
 
     /// Under vectorcall every float takes a vector register, marked or not.
     void real(Value& value, std::uint32_t offset, std::uint32_t size, bool is_marked) {
-        if ((is_vectorcall() || (is_marked && size <= 8)) && vectors_left() > 0) {
+        if ((call_.is_vectorcall() || (is_marked && size <= 8)) && vectors_left() > 0) {
             return value.add_register(offset, size, take_vector(size));
         }
         push(call_.plan, value, offset, size, 4, 4);
@@ -42,8 +51,8 @@ public:
         const std::uint32_t size = value.type->size;
         if (vectors_left() > 0) {
             value.add_register(0, size, take_vector(size));
-        } else if (is_vectorcall()) {
-            decide(value, Mode::indirect_copy, Rule::x86_vector_by_address);
+        } else if (call_.is_vectorcall() && value.type->element->is_integer()) {
+            decide(value, Mode::indirect_copy, Rule::x86_clang_integer_vector_by_address);
             word(value, 0, 4, true);
         } else {
             // A short vector is widened to 16 bytes.
@@ -75,11 +84,9 @@ public:
     }
 
     [[nodiscard]] std::uint32_t vectors_left() const {
-        return call_.signature.is_variadic ? 0 : (is_vectorcall() ? 6 : 3) - vectors_;
+        return call_.signature.is_variadic ? 0 : (call_.is_vectorcall() ? 6 : 3) - vectors_;
     }
     Register take_vector(std::uint32_t size) { return vector_register(vectors_++, size); }
-
-    [[nodiscard]] bool is_vectorcall() const { return call_.plan.convention == Convention::x86_vectorcall; }
 
 private:
     const Call& call_;

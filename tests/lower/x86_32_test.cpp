@@ -211,6 +211,9 @@ TEST(X86, ExplainsClrcallWithoutPlaces) {
     EXPECT_EQ(call.plan.facts.push_order, PushOrder::left_to_right);
     EXPECT_EQ(call.plan.params[1].rule, Rule::clr_evaluation_stack);
     EXPECT_EQ(call.plan.params[1].piece_count, 0);
+    EXPECT_EQ(call.plan.result.rule, Rule::clr_result);
+    EXPECT_EQ(call.symbol, "");
+    EXPECT_EQ(call.c_symbol, "");
 }
 
 TEST(X86, SaysWhenAVariadicFunctionDropsItsKeyword) {

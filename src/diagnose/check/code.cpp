@@ -17,7 +17,6 @@ namespace {
 using fmt::format;
 using Of = Contradiction::Of;
 
-bool is_scalar(const Type& type) { return !type.is_record() && type.element == nullptr; }
 bool is_in_x87(const Piece& piece) { return piece.reg.bank == Bank::x87; }
 
 class Examiner {

@@ -43,12 +43,10 @@ std::string write_c_record(const Type& record, std::string_view name) {
 std::optional<dotnet::CallStyle> style_for(const Call& native, dotnet::CallStyle style) {
     const Function& function = native.function;
     const bool is_method = function.signature.kind != FunctionKind::plain;
-    const std::string_view name = dotnet_name_of(native.plan.convention);
     if (function.target.architecture == Architecture::x86_32) {
-        if (name.empty()) return std::nullopt;
-        style.convention = name == "Cdecl"     ? CallingConvention::c_decl
-                           : name == "StdCall" ? CallingConvention::std_call
-                                               : CallingConvention::this_call;
+        const std::optional<CallingConvention> named = dotnet::convention_named(dotnet_name_of(native.plan.convention));
+        if (!named) return std::nullopt;
+        style.convention = *named;
     } else if (native.plan.convention != conventions_of(function.target).front()) {
         return std::nullopt;
     }

@@ -5,8 +5,8 @@
 
 #include "diagnose/check/code.hpp"
 #include "diagnose/check/corrections.hpp"
+#include "diagnose/check/draft.hpp"
 #include "diagnose/places.hpp"
-#include "import/builtin_types.hpp"
 #include "lower/conventions.hpp"
 
 namespace convoke::check {
@@ -19,44 +19,6 @@ constexpr std::size_t max_edits = 6;
 /// Parameters added or dropped in one edit, and the most whose types are varied.
 constexpr std::size_t max_parameters = 24;
 constexpr auto scalar_names = std::to_array<std::string_view>({"int", "long long", "double", "float"});
-
-/// A signature being changed.
-struct Draft {
-    Function function;
-    std::vector<const Type*> types;
-
-    explicit Draft(const Call& call)
-        : function(call.function), types(function.signature.params.begin(), function.signature.params.end()) {}
-
-    void set(std::size_t index, std::string_view type) {
-        if (index == types.size()) {
-            types.emplace_back();
-            function.params.push_back({format("arg{}", index + 1)});
-        }
-        types[index] = builtin_type(type, function.target);
-        function.params[index].type = type;
-    }
-
-    void take_result_pointer(std::size_t index) {
-        const Type* pointer = builtin_type("void *", function.target);
-        function.result_type += " *";
-        function.signature.result = pointer;
-        function.params.insert(function.params.begin() + static_cast<std::ptrdiff_t>(index),
-                               {"result", function.result_type});
-        types.insert(types.begin() + static_cast<std::ptrdiff_t>(index), pointer);
-    }
-
-    [[nodiscard]] Call lowered() const {
-        const auto kept =
-            std::make_shared<std::pair<std::shared_ptr<const void>, std::vector<const Type*>>>(function.storage, types);
-        Function result = function;
-        result.params.resize(types.size());
-        result.signature.params = kept->second;
-        result.signature.named_count = static_cast<std::uint32_t>(types.size());
-        result.storage = kept;
-        return plan_call(std::move(result));
-    }
-};
 
 /// Any convention could hide a surplus argument in a register. One is only worth proposing when
 /// the name says so or the code reads its registers.
@@ -183,13 +145,23 @@ bool reads_next_place(const Call& call, const Sighting& sighting) {
     });
 }
 
-/// Arm 32 leaves r1 empty before an even pair. Code that reads it has an argument there.
-bool is_skipped_register(const Call& call, Register reg) {
-    const auto starts_pair = [](const Value& value) {
-        return value.piece_count != 0 && value.pieces()[0].reg == Register{Bank::integer, 2, 4};
-    };
-    return call.function.target.architecture == Architecture::arm32 && reg == Register{Bank::integer, 1, 4} &&
-           std::ranges::any_of(call.plan.params, starts_pair);
+/// Whether an `int` before some parameter would take the register, and leave that parameter where it
+/// is, as before an even pair on Arm. Code that reads such a gap has an argument there.
+bool is_skipped_register(const Call& call, const Read& read) {
+    if (read.reg.bank != Bank::integer) return false;
+    const std::size_t first = call.function.signature.kind == FunctionKind::plain ? 0 : 1;
+    for (std::size_t index = first; index < std::min(call.plan.params.size(), max_parameters); ++index) {
+        Draft longer(call);
+        longer.insert(index, {}, builtin_type("int", call.function.target));
+        const Call tried = longer.lowered();
+        if (!tried.is_lowered() || tried.plan.params[index].piece_count == 0) continue;
+        const auto is_same = [](const Piece& a, const Piece& b) { return a.reg == b.reg && a.stack == b.stack; };
+        if (is_at(read, tried.plan.params[index].pieces()[0]) &&
+            std::ranges::equal(call.plan.params[index].pieces(), tried.plan.params[index + 1].pieces(), is_same)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /// Code that copies an uninitialised variable, or captures the processor's state, reads places that
@@ -199,7 +171,7 @@ bool may_be_no_arguments(const Call& call, std::span<const Contradiction> found,
     if (!std::ranges::all_of(found, [](const Contradiction& one) { return one.stray.has_value(); })) return false;
     const auto is_only_loaded = [](const Contradiction& one) { return !one.stray->reg && one.stray->size <= 1; };
     if (sighting.code->calls_system && std::ranges::all_of(found, is_only_loaded)) return true;
-    if (std::ranges::any_of(found, [&](const auto& one) { return is_skipped_register(call, one.stray->reg); }))
+    if (std::ranges::any_of(found, [&](const auto& one) { return is_skipped_register(call, *one.stray); }))
         return false;
     const std::span<const Value> params = call.plan.params;
     const bool is_borne_out = call.plan.callee_pops != 0 || unread(params, sighting) == 0;

@@ -90,30 +90,71 @@ class MingwLayouts : public clang::ExternalASTSource {
     }
 };
 
-bool holds_float_vector(clang::QualType type) {
-    const clang::Type* element = type->getBaseElementTypeUnsafe();
-    if (const auto* vector = element->getAs<clang::VectorType>()) return vector->getElementType()->isFloatingType();
-    const clang::RecordDecl* record = element->getAsRecordDecl();
-    return record != nullptr && llvm::any_of(record->fields(), [](const clang::FieldDecl* field) {
-               return field->getASTContext().getTypeSize(field->getType()) > 0 && holds_float_vector(field->getType());
-           });
+/// GCC's machine mode for a type of up to 8 bytes. The model's `machine_mode` needs a finished layout.
+/// A complex float counts as a vector.
+enum class Held : std::uint8_t { in_memory, as_scalar, as_vector };
+
+Held how_held(clang::QualType type, const clang::ASTContext& context);
+
+Held how_record_is_held(const clang::RecordDecl& record, std::uint64_t size, const clang::ASTContext& context) {
+    if (record.hasFlexibleArrayMember()) return Held::in_memory;
+    std::vector<clang::QualType> parts;
+    if (const auto* cxx = llvm::dyn_cast<clang::CXXRecordDecl>(&record)) {
+        for (const clang::CXXBaseSpecifier& base : cxx->bases()) parts.push_back(base.getType());
+    }
+    for (const clang::FieldDecl* field : record.fields()) {
+        if (!field->isBitField() && context.getTypeSize(field->getType()) > 0) parts.push_back(field->getType());
+    }
+    Held held = Held::as_scalar;
+    for (const clang::QualType part : parts) {
+        const Held member = how_held(part, context);
+        if (member == Held::in_memory) return member;
+        if (!record.isUnion() && context.getTypeSize(part) == size) held = member;
+    }
+    return held;
 }
 
-/// Whether GCC would hold 8 bytes of this type as an integer or a double, though they are 8-byte
-/// aligned through a vector. One vector that fills a struct, or any stated alignment, prevents that.
-bool is_held_as_scalar(clang::QualType type, const clang::ASTContext& context) {
-    if (type->isVectorType() || context.getTypeInfo(type).isAlignRequired()) return false;
-    const clang::RecordDecl* record = type->getBaseElementTypeUnsafe()->getAsRecordDecl();
-    if (record == nullptr) return !type->getBaseElementTypeUnsafe()->isVectorType();
-    return !record->hasFlexibleArrayMember() && llvm::all_of(record->fields(), [&](const clang::FieldDecl* field) {
-        clang::TypeInfo member = context.getTypeInfo(field->getType());
-        if (field->hasAttr<clang::AlignedAttr>() || member.isAlignRequired()) return false;
-        return record->isUnion() || member.Width != 64 || is_held_as_scalar(field->getType(), context);
-    });
+Held how_held(clang::QualType type, const clang::ASTContext& context) {
+    const std::uint64_t size = context.getTypeSize(type);
+    if (!llvm::isPowerOf2_64(size)) return Held::in_memory;
+    if (const auto* vector = type->getAs<clang::VectorType>()) {
+        return vector->getElementType()->isFloatingType() ? Held::in_memory : Held::as_vector;
+    }
+    if (type->isComplexType()) return Held::as_vector;
+    if (const clang::ConstantArrayType* array = context.getAsConstantArrayType(type)) {
+        const Held element = how_held(array->getElementType(), context);
+        return element == Held::as_vector && array->getSize() != 1 ? Held::as_scalar : element;
+    }
+    const clang::RecordDecl* record = type->getAsRecordDecl();
+    return record != nullptr ? how_record_is_held(*record, size, context) : Held::as_scalar;
 }
 
-/// On 32-bit x86 Linux GCC aligns such a member to 4 bytes, as it does a `long long`. This marks the
-/// member so, and leaves the layout to Clang.
+bool has_stated_alignment(clang::QualType type, const clang::ASTContext& context);
+
+/// GCC forgets an attribute that asks less of a member than its type has by nature.
+bool has_stated_alignment(const clang::FieldDecl& field, const clang::ASTContext& context) {
+    const auto is_written = [](const auto* attribute) { return !attribute->isImplicit(); };
+    const bool is_packed = llvm::any_of(field.specific_attrs<clang::PackedAttr>(), is_written) ||
+                           field.getParent()->hasAttr<clang::PackedAttr>();
+    const clang::QualType type = context.getBaseElementType(field.getType());
+    return (llvm::any_of(field.specific_attrs<clang::AlignedAttr>(), is_written) &&
+            (is_packed || field.isBitField() ||
+             field.getMaxAlignment() >= context.toBits(context.getPreferredTypeAlignInChars(type)))) ||
+           has_stated_alignment(type, context);
+}
+
+bool has_stated_alignment(clang::QualType type, const clang::ASTContext& context) {
+    if (context.getTypeInfo(type).isAlignRequired()) return true;
+    const clang::RecordDecl* record = type->getAsRecordDecl();
+    if (record == nullptr) return false;
+    const auto* cxx = llvm::dyn_cast<clang::CXXRecordDecl>(record);
+    const auto is_stated_on_base = [&](const auto& base) { return has_stated_alignment(base.getType(), context); };
+    return (cxx != nullptr && llvm::any_of(cxx->bases(), is_stated_on_base)) ||
+           llvm::any_of(record->fields(), [&](const auto* field) { return has_stated_alignment(*field, context); });
+}
+
+/// On 32-bit x86 Linux GCC aligns a member that it holds as a scalar to 4 bytes, as it does a `long long`,
+/// even if a vector inside asks for 8. This marks the member so, and leaves the layout to Clang.
 class I386Layouts : public clang::ExternalASTSource {
     using BaseOffsets = llvm::DenseMap<const clang::CXXRecordDecl*, clang::CharUnits>;
 
@@ -123,9 +164,11 @@ class I386Layouts : public clang::ExternalASTSource {
         clang::ASTContext& context = record->getASTContext();
         for (clang::FieldDecl* field : record->fields()) {
             const clang::QualType type = context.getBaseElementType(field->getType());
-            if (!type->isRecordType() || field->hasAttrs() || record->hasAttr<clang::PackedAttr>()) continue;
+            if (!type->isRecordType() || field->hasAttr<clang::PackedAttr>() || record->hasAttr<clang::PackedAttr>())
+                continue;
             const clang::TypeInfo info = context.getTypeInfo(type);
-            if (info.Width != 64 || info.Align != 64 || holds_float_vector(type) || !is_held_as_scalar(type, context))
+            if (info.Width != 64 || info.Align != 64 || how_held(type, context) != Held::as_scalar ||
+                has_stated_alignment(*field, context))
                 continue;
             auto* four = clang::IntegerLiteral::Create(context, llvm::APInt(32, 4), context.IntTy, {});
             field->addAttr(clang::PackedAttr::CreateImplicit(context));
@@ -135,7 +178,36 @@ class I386Layouts : public clang::ExternalASTSource {
     }
 };
 
+bool has_overlapping_member(const Type& type) {
+    if (type.kind == Kind::array) return has_overlapping_member(*type.element);
+    return std::ranges::any_of(
+        type.fields, [](const Field& field) { return field.no_unique_address || has_overlapping_member(*field.type); });
+}
+
+/// Where G++ lets the next member start after this one, in bytes from the start of their class.
+std::uint32_t data_end(const Field& field) {
+    if (field.is_bit_field) return static_cast<std::uint32_t>((field.bit_offset + field.bit_width + 7) / 8);
+    if (!field.is_base && !field.no_unique_address) return field.offset() + field.type->size;
+    if (field.type->is_record() && field.type->fields.empty()) return 0;
+    if (!has_overlapping_member(*field.type)) return field.offset() + field.type->size;
+    std::uint32_t end = 0;
+    for (const Field& part : field.type->fields) end = std::max(end, data_end(part));
+    return end == 0 ? 0 : field.offset() + end;
+}
+
 }  // namespace
+
+bool gcc_would_fill_padding(std::span<const Field> fields) {
+    std::uint32_t end = 0;
+    bool may_fill = false;
+    for (const Field& field : fields) {
+        if (data_end(field) == 0) continue;
+        if (may_fill && (field.is_bit_field ? end : align_up(end, field.align)) < field.offset()) return true;
+        end = std::max(end, data_end(field));
+        may_fill = (field.is_base || field.no_unique_address) && end < field.offset() + field.type->size;
+    }
+    return false;
+}
 
 void follow_gcc_layout(clang::ASTContext& context, const Target& target) {
     if (target.compiler == Compiler::gcc && target.system == System::windows) {

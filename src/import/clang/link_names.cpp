@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "import/clang/declarations.hpp"
+#include "lower/decoration.hpp"
 
 namespace convoke {
 namespace {
@@ -124,9 +125,7 @@ void add_link_names(Function& function, const FunctionDecl& declaration, clang::
     if (can_have_c_name) function.c_link_name = {declaration.getName().str()};
 
     const bool is_mangled = mangler.shouldMangleCXXName(&declaration);
-    const Convention convention = function.signature.convention;
-    if (is_microsoft && (convention == Convention::clrcall || convention == Convention::x86_register)) {
-        // Clang has no letter for these in a Microsoft C++ name, and would write cdecl's.
+    if (is_microsoft && !has_known_microsoft_name(function.signature.convention)) {
         if (is_mangled) function.notes.emplace_back("The C++ symbol for this convention is not known.");
     } else if (!is_mangled && (declaration.isMain() || declaration.isMSVCRTEntryPoint())) {
         function.cxx_link_name = function.c_link_name;

@@ -6,13 +6,15 @@
 #include <clang/AST/RecordLayout.h>
 #include <fmt/format.h>
 
+#include "import/clang/class_traits.hpp"
+#include "import/clang/gcc_layout.hpp"
+#include "import/clang/special_members.hpp"
 #include "import/pasted/rewrite.hpp"
 
 namespace convoke {
 namespace {
 
 using clang::ASTContext;
-using clang::CXXMethodDecl;
 using clang::CXXRecordDecl;
 using clang::QualType;
 
@@ -46,135 +48,6 @@ std::uint32_t member_align(const clang::FieldDecl& field, const ASTContext& cont
         bits = std::min(bits, context.getLangOpts().PackStruct * 8U);
     }
     return bytes(bits);
-}
-
-/// G++ judges a class by its parts, without working out which constructors it would really get.
-void adjust_for_gcc(const CXXRecordDecl& record, std::span<const Field> fields, ClassTraits& traits) {
-    for (const Field& field : fields) {
-        const Type* part = field.type;
-        while (part->kind == Kind::array) part = part->element;
-        traits.nontrivial_move = traits.nontrivial_move || part->traits.nontrivial_move;
-        traits.nontrivial_copy = traits.nontrivial_copy || part->traits.nontrivial_copy;
-    }
-    if (traits.no_copy && !record.hasUserDeclaredCopyConstructor() && !record.hasUserDeclaredMoveOperation()) {
-        traits.no_copy = false;
-        traits.nontrivial_copy = traits.nontrivial_copy || record.hasNonTrivialCopyConstructor();
-    }
-}
-
-bool has_overlapping_member(const Type& type) {
-    if (type.kind == Kind::array) return has_overlapping_member(*type.element);
-    return std::ranges::any_of(
-        type.fields, [](const Field& field) { return field.no_unique_address || has_overlapping_member(*field.type); });
-}
-
-/// Where G++ lets the next member start after this one, in bytes from the start of their class.
-std::uint32_t data_end(const Field& field) {
-    if (field.is_bit_field) return bytes(field.bit_offset + field.bit_width + 7);
-    if (!field.is_base && !field.no_unique_address) return field.offset() + field.type->size;
-    if (field.type->is_record() && field.type->fields.empty()) return 0;
-    if (!has_overlapping_member(*field.type)) return field.offset() + field.type->size;
-    std::uint32_t end = 0;
-    for (const Field& part : field.type->fields) end = std::max(end, data_end(part));
-    return end == 0 ? 0 : field.offset() + end;
-}
-
-/// G++ reuses the tail padding of any base that holds a [[no_unique_address]] member; Clang does not.
-bool gcc_would_fill_padding(std::span<const Field> fields) {
-    std::uint32_t end = 0;
-    bool may_fill = false;
-    for (const Field& field : fields) {
-        if (data_end(field) == 0) continue;
-        if (may_fill && (field.is_bit_field ? end : align_up(end, field.align)) < field.offset()) return true;
-        end = std::max(end, data_end(field));
-        may_fill = (field.is_base || field.no_unique_address) && end < field.offset() + field.type->size;
-    }
-    return false;
-}
-
-/// A copy or move constructor or a destructor that calls can use.
-bool is_usable_special_member(const CXXMethodDecl& method) {
-    const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&method);
-    const bool is_special =
-        constructor != nullptr ? constructor->isCopyOrMoveConstructor() : llvm::isa<clang::CXXDestructorDecl>(method);
-    return is_special && !method.isDeleted() && !method.isIneligibleOrNotSelected();
-}
-
-ClassTraits class_traits(const CXXRecordDecl& record) {
-    ClassTraits traits{.is_cxx = true,
-                       .no_copy = true,
-                       .no_move = true,
-                       .nontrivial_default_constructor = record.hasNonTrivialDefaultConstructor(),
-                       .nontrivial_assignment = record.hasNonTrivialCopyAssignment(),
-                       .non_public_fields = record.hasPrivateFields() || record.hasProtectedFields(),
-                       .has_bases = record.getNumBases() > 0,
-                       .has_virtual_bases = record.getNumVBases() > 0,
-                       .polymorphic = record.isPolymorphic()};
-    bool is_trivial_for_calls = true;
-    for (const clang::Decl* member : record.decls()) {
-        const auto* method = llvm::dyn_cast_or_null<CXXMethodDecl>(member->getAsFunction());
-        if (method == nullptr) continue;
-        const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(method);
-        if (constructor != nullptr && !method->isImplicit() && method->isUserProvided()) traits.user_constructor = true;
-        if (method->isCopyAssignmentOperator() && method->isDeleted()) traits.nontrivial_assignment = true;
-        if (method != member || !is_usable_special_member(*method)) continue;
-
-        is_trivial_for_calls = is_trivial_for_calls && method->isTrivialForCall();
-        if (constructor == nullptr) {
-            traits.nontrivial_destructor = !method->isTrivial();
-        } else if (constructor->isCopyConstructor()) {
-            traits.no_copy = false;
-            traits.has_trivial_copy = traits.has_trivial_copy || method->isTrivial();
-            traits.nontrivial_copy = traits.nontrivial_copy || !method->isTrivial();
-        } else {
-            traits.no_move = false;
-            traits.nontrivial_move = traits.nontrivial_move || !method->isTrivial();
-        }
-    }
-    // Clang may keep the attribute's effect on a class for which it rejects the attribute.
-    if (traits.nontrivial_copy && record.canPassInRegisters()) is_trivial_for_calls = true;
-    traits.trivial_abi =
-        is_trivial_for_calls && (traits.nontrivial_copy || traits.nontrivial_move || traits.nontrivial_destructor);
-    return traits;
-}
-
-std::string describe(const CXXMethodDecl& method) {
-    const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&method);
-    const std::string name = method.getNameAsString();
-    const std::string owner = method.getParent()->getNameAsString();
-    if (method.isVirtual() && !llvm::isa<clang::CXXDestructorDecl>(method)) {
-        return fmt::format("virtual method {}::{}", owner, name);
-    }
-    if (constructor == nullptr) return fmt::format("destructor {}::{}()", owner, name);
-    return constructor->isCopyConstructor() ? fmt::format("copy constructor {0}::{0}(const {0} &)", owner)
-                                            : fmt::format("move constructor {0}::{0}({0} &&)", owner);
-}
-
-/// Blames what the class itself declares, else the part that it has the trouble from.
-std::string nontrivial_member(const CXXRecordDecl& record, const Type& type) {
-    const ClassTraits& traits = type.traits;
-    const bool is_pinned = traits.no_copy && traits.no_move;
-    if (!traits.nontrivial_copy && !traits.nontrivial_move && !traits.nontrivial_destructor && !is_pinned) return {};
-
-    for (const CXXMethodDecl* method : record.methods()) {
-        if (is_usable_special_member(*method) && method->isUserProvided()) return describe(*method);
-    }
-    for (const CXXMethodDecl* method : record.methods()) {
-        if (method->isVirtual() && !method->isImplicit()) return describe(*method);
-    }
-    if (traits.has_virtual_bases) {
-        return "virtual base " + spell(record.vbases_begin()->getType(), record.getASTContext());
-    }
-    for (const Field& field : type.fields) {
-        const Type* part = field.type;
-        while (part->kind == Kind::array) part = part->element;
-        if (part->origin->nontrivial_member.empty()) continue;
-        // Only the outermost step and the culprit: a library's chain of bases says nothing.
-        const std::string_view culprit = part->origin->nontrivial_member;
-        return fmt::format("{}, through {} {}", culprit.substr(0, culprit.find(", through ")),
-                           field.is_base ? "base" : "member", field.name != nullptr ? field.name : "(unnamed)");
-    }
-    return fmt::format("deleted copy constructor {0}::{0}(const {0} &)", record.getNameAsString());
 }
 
 }  // namespace
@@ -372,10 +245,9 @@ Type TypeReader::record(const clang::RecordDecl& declaration, TypeOrigin& origin
                 .fields = fields};
     if (cxx != nullptr) {
         unit_.declare_implicit_members(*cxx);
-        result.traits = class_traits(*cxx);
-        if (target_.compiler == Compiler::gcc) adjust_for_gcc(*cxx, fields, result.traits);
-        result.traits.declares_align = declaration.hasAttr<clang::AlignedAttr>();
+        result.traits = class_traits(*cxx, fields, target_);
         origin.nontrivial_member = nontrivial_member(*cxx, result);
+        origin.special_members = special_members_of(*cxx);
     }
     return result;
 }

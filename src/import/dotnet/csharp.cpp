@@ -175,6 +175,12 @@ CallingConvention convention_numbered(std::uint32_t number) {
     return static_cast<CallingConvention>(std::max(number, 1U) - 1);
 }
 
+std::optional<CallingConvention> convention_named(std::string_view name) {
+    const auto* const found = std::ranges::find(member_names, name);
+    if (found == member_names.end()) return std::nullopt;
+    return static_cast<CallingConvention>(found - member_names.begin());
+}
+
 Syntax callback_syntax(const Function& callback, CallStyle style) {
     return {.form = callback.name.starts_with("delegate*") ? Syntax::Form::function_pointer : Syntax::Form::delegate,
             .style = style,

@@ -18,6 +18,8 @@ inline constexpr auto modifier_names =
 
 /// From .NET's own number. 0 is the default.
 CallingConvention convention_numbered(std::uint32_t number);
+/// From the name of a member of that enum: `StdCall`.
+std::optional<CallingConvention> convention_named(std::string_view name);
 
 struct CallStyle {
     CallingConvention convention = CallingConvention::winapi;

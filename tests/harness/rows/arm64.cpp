@@ -29,10 +29,23 @@ std::string compile_commands(const Target& target) {
     if (target.compiler == Compiler::gcc) return "aarch64-linux-gnu-gcc $FLAGS -Wno-psabi -c $SOURCE -o cases.o";
     const std::string clang = fmt::format("clang-19 $FLAGS -c $SOURCE --target={}", target.name);
     switch (target.system) {
-    case System::apple: return fmt::format("{0}-elf -mcpu=generic -o cases.o\n{0} -emit-llvm -o symbols.o", clang);
+    // GlobalISel crashes at random on Apple's code as ELF.
+    case System::apple:
+        return fmt::format("{0}-elf -mcpu=generic -fno-global-isel -o cases.o\n{0} -emit-llvm -o symbols.o", clang);
     case System::windows: return compile_through_bitcode(target, "");
     default: return clang + " -o cases.o";
     }
+}
+
+/// Clang's caller does not split a struct between x7 and the stack. Its `va_arg` gives an empty struct
+/// a slot, and aligns nothing to 16 bytes. Either fault alone leaves one side to judge by.
+bool has_faults_on_both_sides(const Call& call) {
+    const auto unnamed = call.plan.params.subspan(call.function.signature.named_count);
+    const auto is_misread = [](const Value& value) {
+        return value.mode == Mode::ignored || (!value.is_indirect() && value.type->align == 16);
+    };
+    return std::ranges::count(unnamed, Rule::windows_arm64_split, &Value::rule) > 0 &&
+           std::ranges::any_of(unnamed, is_misread);
 }
 
 const char* excuse(const Call& call) {
@@ -50,6 +63,8 @@ const char* excuse(const Call& call) {
         if (std::ranges::any_of(signature.params.subspan(signature.named_count), is_vector)) {
             return "Clang's caller puts a variadic vector where its callee does not look";
         }
+        if (has_faults_on_both_sides(call))
+            return "Clang's caller misplaces one variadic argument, and its callee another";
     }
     return clang_can_judge(call) ? nullptr : "Clang departs from Microsoft's document";
 }

@@ -33,7 +33,8 @@ Features features(const Target& target) {
 }
 
 std::string compile_commands(const Target& target) {
-    constexpr std::string_view options = "-mavx -mfpmath=sse -fno-pic";
+    // In a tail call, Clang's thiscall gives ecx the address of a struct in the frame that it has just left.
+    constexpr std::string_view options = "-mavx -mfpmath=sse -fno-pic -fno-optimize-sibling-calls";
     const bool is_gcc = target.compiler == Compiler::gcc;
     std::string_view compiler = is_gcc ? "i686-linux-gnu-gcc" : "clang-19 --target=i686-linux-gnu";
     if (target.system == System::windows) {
@@ -54,6 +55,10 @@ const char* excuse_microsoft(const Call& call) {
         return "Clang's variadic callee loads a named vector as if its slot were aligned";
     }
     if (std::ranges::count(params, Mode::in_place, &Value::mode) == 0) return nullptr;
+    if (call.plan.result.is_indirect() && call.plan.result.type->traits.member_pointer &&
+        !call.plan.result.pieces()[0].reg) {
+        return "Clang's callee drops a large pointer to a method that it returns beside an object built in place";
+    }
     const auto is_stacked_vector = [&](const Value& value) { return is_vector(value) && !value.pieces().back().reg; };
     const bool fills_ecx = params[0].piece_count == 1 && params[0].pieces()[0].reg.bank == Bank::integer;
     // Clang expects a register for something that gets none, or the other way round.

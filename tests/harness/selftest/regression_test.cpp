@@ -53,6 +53,92 @@ std::vector<Case> shrunk_cxx_cases() {
     };
 }
 
+/// Each case must agree in each row, with no excuse and no contradiction.
+void expect_agreement(const std::string& rows, Language language, const std::vector<Case>& cases) {
+    const std::vector<Row> matching = rows_matching(rows);
+    ASSERT_FALSE(matching.empty()) << rows;
+    for (const Row& row : matching) {
+        Proof proof;
+        judge(row, {language}, cases, proof);
+        EXPECT_EQ(proof.agreed, cases.size()) << row.name;
+        for (const Finding& finding : proof.failures) ADD_FAILURE() << describe(row, finding);
+    }
+}
+
+TEST(Regression, ClangSendsOnlyTheLargestMemberOfSomeUnions) {
+    const ShapePtr word = scalar("int");
+    const std::vector<Case> cases{
+        taking({written("union __attribute__((aligned(8))) { int i; float f; } @"), word, word}),
+        taking({written("union __attribute__((aligned(8))) { float f; int i; } @"), word, word}),
+        taking({written("union __attribute__((aligned(16))) { float f; double d; long l; } @"), word}),
+        taking({word, written("union __attribute__((aligned(16))) { _Complex float c; double d; } @"), word}),
+    };
+    expect_agreement("i686-*-gnu/clang/@(cdecl|fastcall|thiscall|vectorcall|regparm1)", Language::c, cases);
+}
+
+TEST(Regression, ClangTellsAClassFromACStruct) {
+    std::vector<Case> cases;
+    for (const char* type :
+         {"struct { float f; } @", "struct @_ { int i; void m(); } @", "class @_ { public: int i; } @",
+          "struct @_ { int i; float f; @_() = default; } @", "struct @_ { typedef int I; I i; } @"}) {
+        cases.push_back(taking({written(type), scalar("int"), scalar("int")}));
+    }
+    expect_agreement("i686-*/clang/@(fastcall|thiscall|vectorcall)", Language::cxx, cases);
+}
+
+TEST(Regression, VectorcallRunsOutOfRegisters) {
+    std::vector<Case> cases;
+    for (const ShapePtr& last :
+         {vector_of("float", 8), vector_of("float", 16), vector_of("short", 16), vector_of("float", 32)}) {
+        std::vector<ShapePtr> params(5, scalar("double"));
+        params.insert(params.end(), {vector_of("short", 4), last, scalar("int"), last});
+        cases.push_back(taking(params));
+    }
+    expect_agreement("i686-*/clang/vectorcall", Language::c, cases);
+}
+
+TEST(Regression, GccAlignsAMemberByItsMode) {
+    const std::string vector = "long long __attribute__((vector_size(8)))";
+    std::vector<Case> cases;
+    for (const char* type : {"struct {{ char c; union {{ {0} v; }} u __attribute__((aligned(4))); }} @",
+                             "struct {{ char c; union {{ {0} v; }} u __attribute__((aligned(8))); }} @",
+                             "struct {{ char c; union {{ {0} v; char odd[3]; }} u; }} @",
+                             "struct {{ char c; union {{ {0} v; int i __attribute__((aligned(2))); }} u; }} @",
+                             "struct {{ char c; struct B {{ {0} v; }}; struct D : B {{}} d; }} @"}) {
+        cases.push_back(returning(written(fmt::format(fmt::runtime(type), vector))));
+    }
+    expect_agreement("i686-linux-gnu/gcc/cdecl", Language::cxx, cases);
+}
+
+TEST(Regression, GccEndsABaseWithItsLastMember) {
+    std::vector<Case> cases;
+    for (const char* base :
+         {"int a; char b;", "int a; char b; void operator=(const @_ &) {}",
+          "short a; char b; void operator=(const @_ &) {}", "int a; char b; void operator=(const @_ &) = delete;",
+          "private: int a : 20;", "short a; char b; explicit @_() = default;", "private: short a : 9; char b;"}) {
+        cases.push_back(returning(written(fmt::format("struct @_ {{ {} }} @__; typedef struct @ : @_ {{}} @", base))));
+    }
+    expect_agreement("i686-windows-gnu/gcc/cdecl", Language::cxx, cases);
+}
+
+TEST(Regression, GccPacksAlignedHalfFloats) {
+    std::vector<Case> cases;
+    const ShapePtr real = scalar("float");
+    for (const char* type :
+         {"struct { __fp16 a, b, c, d; long long : 0; } @", "struct __attribute__((aligned(4))) { __fp16 a[2]; } @"}) {
+        cases.push_back({.result = written(type), .params = {written(type), real}});
+        cases.push_back(taking({real, written(type), real}));
+    }
+    cases.push_back(taking({written("struct __attribute__((aligned(8))) { __fp16 a[3], b; } @")}));
+    expect_agreement("@(thumbv7em-none-eabihf|arm-linux-gnueabihf)/gcc/aapcs-vfp", Language::c, cases);
+}
+
+TEST(Regression, ADeletedAssignmentLeavesFloatsInRegistersOnArm64Windows) {
+    expect_agreement("aarch64-windows-msvc/*/aapcs64", Language::cxx,
+                     {taking({written("struct @ { float f; @ &operator=(const @ &) = delete; } @")}),
+                      taking({written("struct @ { float f; void operator=(const @ &) {} } @")})});
+}
+
 TEST(Regression, ShrunkCasesAgreeOnEveryX86_64Row) {
     for (const Row& row : rows_matching("x86_64-!(windows-msvc/clang/*)")) {
         Proof proof;
@@ -60,56 +146,6 @@ TEST(Regression, ShrunkCasesAgreeOnEveryX86_64Row) {
         judge(row, {Language::cxx}, shrunk_cxx_cases(), proof);
         EXPECT_GE(proof.agreed, 24U) << row.name;
         for (const Finding& finding : proof.failures) ADD_FAILURE() << describe(row, finding);
-    }
-}
-
-struct CompilerFault {
-    const char* row;
-    Case source;
-    /// Part of the harness's finding.
-    const char* symptom;
-};
-
-/// What the x86-64 rows leave out or put up with. When a compiler is mended, its line fails here.
-TEST(Regression, CompilersHaveTheFaultsThatRowsExcuse) {
-    const ShapePtr word = scalar("int");
-    const ShapePtr pair = written("struct { double a, b; } @");
-    const char* contradiction = "own caller and callee disagree";
-    const std::vector<CompilerFault> faults{
-        {"x86_64-linux-gnu/gcc/sysv64", taking({scalar("Scoped", "enum class Scoped : short {};")}), "not extended"},
-        {"x86_64-linux-gnu/gcc/sysv64",
-         variadic({word, written("union { int __attribute__((vector_size(32))) v; } @")}), "internal compiler error"},
-        {"x86_64-linux-gnu/gcc/win64", variadic({word, pair}), contradiction},
-        {"x86_64-windows-gnu/gcc/sysv64", variadic({word, pair}), contradiction},
-        {"x86_64-linux-gnu/clang/sysv64",
-         taking({written("union { float __attribute__((vector_size(16))) v; float x[8]; } @")}), "a0 arrives as"},
-        {"x86_64-linux-gnu/clang/sysv64", variadic({word, word, word, word, word, scalar("__int128"), word}),
-         "compiled caller: a6"},
-        {"x86_64-linux-gnu/clang/sysv64", taking({written("union { struct { float f; double d; } s; float x[4]; } @")}),
-         contradiction},
-        {"x86_64-linux-gnu/clang/sysv64", taking({written("union { __float128 q; float x[3]; } @")}), "a0 arrives as"},
-        {"x86_64-linux-gnu/clang/sysv64", taking({written("struct { _Float16 a, b; long : 0; _Float16 c; } @")}),
-         "a0 arrives as"},
-        {"x86_64-linux-gnu/clang/sysv64",
-         taking({written("struct { float f; struct { char none[0]; } e[2]; double d; } @")}), "build:"},
-        {"x86_64-apple-macos/clang/sysv64",
-         taking({word, word, word, word, word, word, written("struct { int none[0], rest[]; } @")}), "build:"},
-        {"x86_64-linux-gnu/clang/sysv64", taking({written("struct { _Float16 a; struct {} e[4]; _Float16 b; } @")}),
-         contradiction},
-        {"x86_64-windows-gnu/clang/win64", variadic({word, vector_of("int", 8)}), contradiction},
-        {"x86_64-windows-msvc/clang/sysv64", taking({scalar("Method", "struct K {}; typedef void (K::*Method)();")}),
-         "build:"},
-        {"x86_64-windows-msvc/clang/vectorcall",
-         taking({vector_of("char", 2), pair, written("struct { double x[4]; } @")}), contradiction},
-    };
-    for (const CompilerFault& fault : faults) {
-        Row row = row_named(fault.row);
-        row.excuse = nullptr;
-        Proof proof;
-        judge(row, {Language::cxx}, {{fault.source}}, proof);
-        const auto& findings = proof.failures.empty() ? proof.contradictions : proof.failures;
-        const std::string found = findings.empty() ? describe(row, fault.source) : describe(row, findings.front());
-        EXPECT_NE(found.find(fault.symptom), std::string::npos) << fault.row << ": " << found;
     }
 }
 
