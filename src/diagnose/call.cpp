@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "diagnose/custom.hpp"
 #include "lower/decoration.hpp"
 #include "lower/lower.hpp"
 #include "lower/rules.hpp"
@@ -41,8 +42,10 @@ Call plan_call(Function function) {
     call.plan.params = {call.values.get(), count};
     if (const auto refusal = lower(declared.signature, declared.target, call.plan)) {
         call.function.error = explain(*refusal, declared.target);
+        add_custom_advice(call, *refusal);
         return call;
     }
+    note_unstated_registers(call);
 
     const Decoration decoration = decoration_of(declared.signature, declared.target, call.plan);
     call.symbol = decorate(declared.link_name, decoration);

@@ -27,6 +27,11 @@ std::uint32_t scalar_bytes(const Type& type) {
     return std::min(bytes, too_many);
 }
 
+bool is_c_like(const ClassTraits& traits) {
+    return !traits.has_bases && !traits.non_public_fields && !traits.user_constructor &&
+           !traits.nontrivial_default_constructor && !traits.nontrivial_assignment && !traits.nontrivial_destructor;
+}
+
 /// The first of them, if several are as large.
 const Type& largest_member(const Type& type) {
     return *std::ranges::max(type.fields, {}, [](const Field& field) { return field.type->size; }).type;
@@ -212,7 +217,7 @@ private:
     [[nodiscard]] bool is_expanded(const Type& type) const {
         if (call_.target.compiler == Compiler::msvc && call_.is_vectorcall()) return false;
         if (!type.is_record() || type.traits.member_pointer || type.size > 16) return false;
-        return (is_microsoft_ || !type.traits.non_public_fields) && scalar_bytes(type) == type.size;
+        return (is_microsoft_ || is_c_like(type.traits)) && scalar_bytes(type) == type.size;
     }
 
     void place_members(Value& value, const Type& type, std::uint32_t offset) {

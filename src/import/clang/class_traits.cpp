@@ -78,7 +78,8 @@ ClassTraits traits_for_clang(const CXXRecordDecl& record) {
 bool is_beyond_c(const CXXRecordDecl& record, const Target& target) {
     if (target.compiler != Compiler::gcc) return !record.isCLike();
     const auto is_reference = [](const clang::FieldDecl* field) { return field->getType()->isReferenceType(); };
-    return !record.isAggregate() || llvm::any_of(record.fields(), is_reference);
+    const auto is_explicit = [](const clang::CXXConstructorDecl* constructor) { return constructor->isExplicit(); };
+    return llvm::any_of(record.ctors(), is_explicit) || llvm::any_of(record.fields(), is_reference);
 }
 
 std::string describe(const CXXMethodDecl& method) {

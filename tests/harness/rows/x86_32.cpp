@@ -60,11 +60,18 @@ const char* excuse_microsoft(const Call& call) {
         return "Clang's callee drops a large pointer to a method that it returns beside an object built in place";
     }
     const auto is_stacked_vector = [&](const Value& value) { return is_vector(value) && !value.pieces().back().reg; };
+    const auto is_pushed = [](const Value& value) {
+        return value.mode != Mode::in_place && value.piece_count > 0 && !value.pieces()[0].reg;
+    };
+    const auto displaces_words = [&](const Value& value) {
+        return is_vector(value) && value.pieces()[0].reg == Register{Bank::integer, x86::cx, 4} &&
+               std::ranges::any_of(params, is_pushed);
+    };
     const bool fills_ecx = params[0].piece_count == 1 && params[0].pieces()[0].reg.bank == Bank::integer;
     // Clang expects a register for something that gets none, or the other way round.
-    const bool is_confused = (has_regparm && call.plan.keyword_ignored) ||
-                             std::ranges::any_of(params, is_stacked_vector) ||
-                             (call.plan.convention == x86_thiscall && !fills_ecx);
+    const bool is_confused =
+        (has_regparm && call.plan.keyword_ignored) || std::ranges::any_of(params, is_stacked_vector) ||
+        std::ranges::any_of(params, displaces_words) || (call.plan.convention == x86_thiscall && !fills_ecx);
     return is_confused ? "Clang makes invalid code around an object built in place" : nullptr;
 }
 

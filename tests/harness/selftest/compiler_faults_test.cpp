@@ -74,9 +74,9 @@ TEST(CompilerFaults, OnX86_32) {
     const ShapePtr object = class_with({.destructor = Special::user});
     const ShapePtr method = scalar("Method", "struct Top {}; struct K : virtual Top {}; typedef void (K::*Method)();");
     const ShapePtr mixed = written("struct { int i; float a, b, c; } @");
-    const ShapePtr holder = std::make_shared<Shape>(
-        Shape{.form = Shape::Form::struct_type,
-              .members = {{.shape = vector_of("int", 32)}, {.shape = class_with({.move = Special::user})}}});
+    const ShapePtr holder =
+        std::make_shared<Shape>(Shape{.form = Shape::Form::struct_type,
+                                      .members = {{.shape = vector}, {.shape = class_with({.move = Special::user})}}});
     expect_faults({
         {"i686-linux-gnu/gcc/cdecl", taking({scalar("Scoped", "enum class Scoped : short {};")}), "not extended"},
         {"i686-linux-gnu/gcc/cdecl", {.result = real, .params = {vector_of("int", 8)}}, contradiction},
@@ -87,10 +87,10 @@ TEST(CompilerFaults, OnX86_32) {
          {.params = {word, vector, word}, .named_count = 2},
          "compiled callee: it crashes"},
         {"i686-windows-msvc/clang/cdecl", {.result = method, .params = {object}}, "not at the hidden pointer"},
-        {"i686-windows-msvc/clang/cdecl",
-         {.result = written("struct { int x[3]; } @"), .params = {holder}},
-         "compiled caller: it crashes"},
+        {"i686-windows-msvc/clang/cdecl", taking({holder, word, holder}), "compiled caller: it crashes"},
         {"i686-windows-msvc/clang/cdecl", taking({vector_of("long long", 8), vector_of("long long", 8), object}),
+         "must be the only memory argument"},
+        {"i686-windows-msvc/clang/fastcall", taking({vector_of("long long", 8), word, object}),
          "must be the only memory argument"},
         {"i686-windows-msvc/clang/thiscall", taking({object, word}), "inalloca attribute on a register parameter"},
         {"i686-windows-msvc/clang/regparm2",
@@ -123,10 +123,11 @@ TEST(CompilerFaults, ClangsTailCallLosesAStructUnderThiscall) {
 TEST(CompilerFaults, OnArm) {
     const ShapePtr word = scalar("int");
     const ShapePtr pair = written("struct { long long a, b; } @");
+    const ShapePtr aligned = written("struct alignas(32) { int i; } @");
     const char* windows = "aarch64-windows-msvc/clang/aapcs64";
     expect_faults({
         {"thumbv7em-none-eabihf/gcc/aapcs-vfp", returning(written("struct { __fp16 a, b; } @")), contradiction},
-        {windows, variadic({word, written("struct alignas(32) { int i; } @")}), "x29"},
+        {windows, {.result = aligned, .params = {word, aligned}, .named_count = 1}, "register 29 is not preserved"},
         {windows, {.params = {scalar("_Float16"), word}, .named_count = 1}, "Cannot select"},
         {windows, variadic({word, vector_of("float", 16)}), contradiction},
         {windows, variadic({word, word, word, word, word, word, word, pair}), "compiled caller: a7"},

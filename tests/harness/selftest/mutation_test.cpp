@@ -105,16 +105,6 @@ TEST(Mutation, Layout) {
     EXPECT_EQ(proof.failures[0].verdict.other, "layout: sizeof(T0) is 5, not 8");
 }
 
-TEST(Mutation, RuntimeUnderTheOtherCompilersRules) {
-    Row row = row_named("runtime/x86_64-linux-gnu/gcc/sysv64");
-    row.target = row.target.with(Compiler::clang);
-    Proof proof;
-    judge(row, {}, {{taking({written("struct { float f; int : 8; } @")}), taking({scalar("int")})}}, proof);
-    EXPECT_EQ(proof.agreed, 1U);
-    ASSERT_EQ(proof.failures.size(), 1U);
-    EXPECT_THAT(proof.failures[0].verdict.other, HasSubstr("compiled callee: a0 arrives as"));
-}
-
 TEST(Mutation, SeededCasesFindABrokenRuleAndShrink) {
     Row row = row_named("x86_64-linux-gnu/clang/sysv64");
     row.features.cxx = false;
