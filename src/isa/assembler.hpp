@@ -18,6 +18,7 @@ struct Memory {
     [[nodiscard]] Memory operator+(std::uint32_t bytes) const {
         return {base, offset + static_cast<std::int32_t>(bytes)};
     }
+    friend bool operator==(Memory, Memory) = default;
 };
 
 /// What the writers of stubs must know of an instruction set.

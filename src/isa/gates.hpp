@@ -92,7 +92,7 @@ struct Registers {
     /// How much of every vector register the gate moves, at least. With 0 it touches none.
     std::uint8_t vector_width;
     std::uint8_t mmx_use;
-    /// Values on the x87 stack. A wary call gate replaces it with how many it found, modulo 8.
+    /// Values on the x87 stack. A wary call gate replaces it with how many it found.
     std::uint8_t x87_count;
     /// The call gate trusts neither the stack pointer nor any register that the callee gives back.
     bool is_wary;

@@ -68,7 +68,13 @@ Signature plain_signature(std::uint32_t word);
 /// A `convoke_entry`, which ignores its first parameter.
 Code write_call(const Setting& setting, const Recipe& callee);
 
-/// `void (size_t rows, function, const convoke_column* results, const convoke_column* args)`, for one row or more.
+/// How many rows one turn of a batch's loop calls. Beside a short call, the loop's own branch shows.
+inline std::size_t rows_in_a_turn(const Recipe& callee) {
+    return callee.arguments.size() <= 8 && callee.caller.size <= 128 ? 8 : 1;
+}
+
+/// `void (size_t turns, function, const convoke_column* columns)`, for one turn or more. The results' column
+/// comes first, and each column starts a row early.
 Code write_batch(const Setting& setting, const Recipe& callee);
 
 /// What a trampoline jumps to.

@@ -62,8 +62,7 @@ struct Watch : CallHook {
         watch.drift = registers.pops - static_cast<std::int32_t>(watch.promise.pops);
         if (!CONVOKE_HAS_X87) return;
         watch.leaves_direction = (registers.flags & direction_flag) != 0;
-        // The stack is a ring of 8.
-        watch.x87_drift = ((registers.x87_count - watch.x87_count + 2) & 7) - 2;
+        watch.x87_drift = registers.x87_count - watch.x87_count;
     }
 
     Promise promise;

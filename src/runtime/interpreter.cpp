@@ -131,10 +131,7 @@ void interpret_call(const Recipe& recipe, void (*function)(), void* result, void
     const bool loses_frame = ((recipe.integers_in | ~recipe.preserved.integer) >> CONVOKE_FRAME_POINTER & 1) != 0;
     const bool watches_vectors = is_watched && recipe.preserved.vector != 0;
     const bool widens = recipe.client.widens_result;
-    // Only what is in use, because a call takes about as long as copying all four would.
-    std::array<Move, 4> result_moves;
-    const std::size_t result_count = recipe.result.is_direct() ? recipe.result.count : 0;
-    for (std::size_t i = 0; i < result_count; ++i) result_moves[i] = recipe.result.storage[i];
+    const ResultMoves result_moves = recipe.result;
 
     Outgoing call;
     isa::Registers& registers = call.registers;
@@ -154,8 +151,9 @@ void interpret_call(const Recipe& recipe, void (*function)(), void* result, void
     isa::convoke_call_gate(call);
 
     if (is_watched) hook->after(*hook, registers);
+    if (result_moves.is_indirect()) return;
     const Places places{registers, nullptr};
-    for (const Move& move : std::span(result_moves).first(result_count)) {
+    for (const Move& move : result_moves.moves()) {
         if (widens && move.extension != Extension::none) return write(result, widen(places[move], move));
         places.gather(move, result, move.size);
     }

@@ -18,10 +18,6 @@ convoke_status compile_callback(const os::Lock& held, const convoke_plan& plan) 
     return suits_callbacks(plan) ? compile<isa::write_callback>(held, plan.recipe, plan.port.entry) : CONVOKE_OK;
 }
 
-void compile_batch(const os::Lock& held, const convoke_plan& plan) {
-    if (plan.objects.empty()) compile<isa::write_batch>(held, plan.recipe, plan.batch_entry);
-}
-
 void call_interpreted(const convoke_plan* plan, void (*function)(), void* result, void* const* args) {
     plan->calls.count([&](const os::Lock& held) { compile_call(held, *plan); });
     interpret_call(plan->recipe, function, result, args);
@@ -35,19 +31,6 @@ void receive_interpreted(isa::Registers& registers, std::byte* stack, isa::Port&
     const convoke_plan& plan = *plan_of(port);
     plan.callbacks.count([&](const os::Lock& held) { compile_callback(held, plan); });
     interpret_callback(plan.recipe, registers, stack, read_record(plan.recipe, record));
-}
-
-void call_rows(const convoke_plan& plan, void (*function)(), std::size_t rows, const convoke_column* results,
-               const convoke_column* columns) {
-    const std::uint32_t count = plan.recipe.argument_count;
-    auto* args = static_cast<void**>(__builtin_alloca((count + 1) * sizeof(void*)));
-    for (std::size_t row = 0; row < rows; ++row) {
-        const auto cell = [&](const convoke_column& column) {
-            return static_cast<std::byte*>(column.data) + static_cast<std::ptrdiff_t>(row) * column.stride;
-        };
-        std::transform(columns, columns + count, args, cell);
-        convoke_call(&plan, function, results != nullptr ? cell(*results) : nullptr, args);
-    }
 }
 
 }  // namespace
@@ -64,15 +47,6 @@ void start(convoke_plan& plan) {
 
 }  // namespace convoke
 
-void convoke_call_batch(const convoke_plan* plan, void (*function)(), size_t rows, const convoke_column* results,
-                        const convoke_column* args) {
-    if (rows == 0) return;
-    plan->batches.count([&](const convoke::os::Lock& held) { convoke::compile_batch(held, *plan); }, rows);
-    if (auto* const loop = plan->batch_entry.load(std::memory_order_acquire))
-        return loop(rows, function, results, args);
-    convoke::call_rows(*plan, function, rows, results, args);
-}
-
 convoke_status convoke_plan_compile(const convoke_plan* plan) {
     if (plan == nullptr) return CONVOKE_NULL_ARGUMENT;
     const convoke::os::Lock lock;
@@ -81,7 +55,6 @@ convoke_status convoke_plan_compile(const convoke_plan* plan) {
     plan->callbacks.settle();
     const convoke_status call_status = convoke::compile_call(lock, *plan);
     const convoke_status callback_status = convoke::compile_callback(lock, *plan);
-    // Without a loop of its own, a batch is made of compiled calls.
     convoke::compile_batch(lock, *plan);
     return call_status != CONVOKE_OK ? call_status : callback_status;
 }

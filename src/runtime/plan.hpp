@@ -13,8 +13,7 @@ struct Object {
     bool callee_destroys;
 };
 
-using BatchEntry = void(std::size_t rows, void (*function)(), const convoke_column* results,
-                        const convoke_column* args);
+using BatchEntry = void(std::size_t turns, void (*function)(), const convoke_column* columns);
 
 /// The adapter that was last compiled to call a plan. Others like it start with its code.
 struct AdapterMemo {
@@ -64,6 +63,11 @@ inline std::ptrdiff_t add_owners(const os::Lock& /*held*/, const convoke_plan& p
 
 /// Sets a new plan going, interpreted.
 void start(convoke_plan& plan);
+
+/// Without a loop of its own, a batch is made of single calls.
+inline void compile_batch(const os::Lock& held, const convoke_plan& plan) {
+    if (plan.objects.empty()) compile<isa::write_batch>(held, plan.recipe, plan.batch_entry);
+}
 
 /// Whether a trampoline leaves alone every register that the plan's callers count on.
 inline bool suits_callbacks(const convoke_plan& plan) {

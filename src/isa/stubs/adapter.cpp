@@ -109,18 +109,34 @@ private:
 
     Memory homes() { return homes_ ? *homes_ : *(homes_ = reserve(entry.callee)); }
 
+    /// Gathering a value where the callee wants it saves a copy, which would wait for the pieces' stores.
+    Memory home_for(const Move& from, const Move& to) {
+        const Memory frame{processor.stack_pointer};
+        if (to.action == Action::address) return frame + to.home;
+        const bool is_words = !to.reg && to.size == to.value_size && to.size % word == 0 && to.stack % word == 0;
+        return is_words && !to.passes_address() ? frame + to.stack : homes() + from.home;
+    }
+
+    /// Receives the pieces that came in registers, or else the others of values that came in several.
+    void receive_all(bool in_registers) {
+        for (const Move& to : callee.arguments) {
+            if (!to.starts_value || is_bound(to.argument)) continue;
+            const std::span<const Move> given = moves_of(entry, source_of(to.argument));
+            for (const Move& from : given) {
+                if (incoming(from).is_register != in_registers || is_direct(from)) continue;
+                if (in_registers || given.size() > 1) receive(from, to);
+            }
+        }
+    }
+
     void write_body() override {
         homes_.reset();
         start_frame();
-        for (const Move& move : entry.arguments) {
-            if (incoming(move).is_register && !is_direct(move)) receive(move);
-        }
+        receive_all(true);
         if (entry.constant_register) vacate(entry.constant_register);
         const Operand pointer = keep_result_pointer();
         store_transfers();
-        for (const Move& move : entry.arguments) {
-            if (!incoming(move).is_register && moves_of(entry, move.argument).size() > 1) receive(move);
-        }
+        receive_all(false);
         if ((entry.mmx_use & mmx_arguments) != 0) code.settle_vectors(0, true);
 
         const Operand function = find_function();
@@ -132,12 +148,12 @@ private:
         convert_result(pointer);
     }
 
-    void receive(const Move& move) {
+    void receive(const Move& move, const Move& to) {
         note(Purpose::receive_argument, move.argument);
         if (move.passes_address()) {
             store_word(homes() + move.argument * word, incoming(move));
         } else if (!move.is_spare) {
-            const Memory home = homes() + move.home;
+            const Memory home = home_for(move, to);
             incoming(move).is_register ? gather_home(move, home) : copy(home + move.offset, incoming_stack(move), move);
         }
         if (move.reg.bank == Bank::integer) vacate(move.reg);
@@ -211,7 +227,7 @@ private:
             load_word(pointer, is_stored ? Operand{homes() + first.argument * word} : incoming(first));
             return {pointer};
         }
-        if (is_stored || given.size() > 1 || first.action == Action::nothing) return homes() + first.home;
+        if (is_stored || given.size() > 1 || first.action == Action::nothing) return home_for(first, moves_of(callee, move.argument).front());
         return {incoming_stack(first).base, incoming_stack(first).offset - static_cast<std::int32_t>(first.offset)};
     }
 

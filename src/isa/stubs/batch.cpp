@@ -20,9 +20,9 @@ private:
         const Operand function = keep_in_frame(incoming(plain.arguments[1]));
         const std::uint32_t lasting =
             processor.temporaries & callee.preserved.integer & ~callee.integers_in & ~busy_.integer;
-        const Gpr rows = take(lasting);
-        load_word(rows, incoming(plain.arguments[0]));
-        cursors_ = lasting & ~bit(rows);
+        const Gpr turns = take(lasting);
+        load_word(turns, incoming(plain.arguments[0]));
+        cursors_ = lasting & ~bit(turns);
         for (std::uint32_t column = first_; column < end; ++column) {
             if (cursor(column).is_register) take(bit(cursor(column).place.base));
         }
@@ -31,6 +31,15 @@ private:
         busy_.integer = held;
 
         const std::size_t top = code.position();
+        for (std::size_t row = 0; row < rows_in_a_turn(callee); ++row) write_row(function);
+        code.loop(turns, top);
+    }
+
+    void write_row(Operand function) {
+        if (first_ == 0) advance(0);
+        for (const Move& move : callee.arguments) {
+            if (move.starts_value && !advances_when_read(move)) advance(move.argument + 1U);
+        }
         send_and_call(function, {cursor(0)}, 0, false);
         resume(true);
         if (callee.result.is_direct()) {
@@ -38,8 +47,11 @@ private:
             receive_result(callee, {in_register(cursor(0), pointer)});
         }
         settle_vectors(callee);
-        for (std::uint32_t column = first_; column < end; ++column) advance(column);
-        code.loop(rows, top);
+    }
+
+    /// That saves loading a cursor twice.
+    [[nodiscard]] bool advances_when_read(const Move& move) const {
+        return move.starts_value && (&move == &callee.arguments.back() || (&move)[1].starts_value);
     }
 
     [[nodiscard]] Operand cursor(std::uint32_t column) const {
@@ -52,23 +64,28 @@ private:
 
     void start_column(std::uint32_t column) {
         Temporary pointer(*this);
-        const Memory given = Memory{in_register(incoming(plain.arguments[column == 0 ? 2 : 3]), pointer)} +
-                             (column == 0 ? 0 : 2 * word * (column - 1));
+        const Memory given = Memory{in_register(incoming(plain.arguments[2]), pointer)} + 2 * word * column;
         const Operand place = cursor(column);
         place.is_register ? load_word(place.place.base, {given}) : store_word(place.place, {given});
         store_word(stride(column), {given + word});
     }
 
-    void advance(std::uint32_t column) {
+    Gpr advance(std::uint32_t column, Temporary& carrier) {
         const Operand place = cursor(column);
-        Temporary carrier(*this);
         const Gpr reg = in_register(place, carrier);
         code.add(reg, stride(column));
         if (!place.is_register) code.store(place.place, reg, word);
+        return reg;
+    }
+
+    void advance(std::uint32_t column) {
+        Temporary carrier(*this);
+        advance(column, carrier);
     }
 
     Memory locate(const Move& move, Temporary& pointer) override {
-        return {in_register(cursor(move.argument + 1U), pointer)};
+        const std::uint32_t column = move.argument + 1U;
+        return {advances_when_read(move) ? advance(column, pointer) : in_register(cursor(column), pointer)};
     }
 
     std::uint32_t first_ = 0;

@@ -58,6 +58,7 @@ void Mover::copy_unrolled(Memory to, Memory from, std::uint32_t size, const Move
 }
 
 void Mover::copy(Memory to, Memory from, const Move& move) {
+    if (to == from) return;
     const std::uint32_t step = spare_vector() ? vector_bytes : unit_of(move);
     if (move.size <= most_unrolled_steps * step) return copy_unrolled(to, from, move.size, move);
 

@@ -219,7 +219,6 @@ begin convoke_call_gate
     lea CX, [BP + SELF]
     mov [CX], CX
     mov WORD [BP + MARK], CONVOKE_FRAME_MARK
-    fnstsw [BP + X87_STATUS]
     mov CX, [AX + INTEGER(1)]
 #ifdef __i386__
     cmp ebp, [eax + INTEGER(5)]
@@ -266,16 +265,27 @@ begin convoke_call_gate
     test ch, 4
     jz 1f
     cld
-    // MMX instructions reset the x87 stack's top, bits 11 to 13 of the status word, which falls with each push.
+    // MMX instructions fill the x87 stack. Its top, bits 11 to 13 of the status word, falls with each push.
 1:  cmp byte ptr [AX + CONVOKE_MMX_USE_AT], 0
     jne .Lstored
-    movzx ecx, word ptr [BP + X87_STATUS]
     fnstsw [BP + X87_STATUS]
-    movzx edx, word ptr [BP + X87_STATUS]
+    movzx ecx, word ptr [BP + X87_STATUS]
     shr ecx, 11
-    shr edx, 11
-    sub ecx, edx
-    and ecx, 7
+    add cl, [AX + CONVOKE_X87_COUNT_AT]
+    test cl, 7
+    jz .Lstored
+    // An empty stack's top need not be 0, so count the registers whose two bits of the tag word are not both set.
+    sub SP, 32
+    fnstenv [SP]
+    fldcw [SP]
+    movzx edx, word ptr [SP + 8]
+    xor edx, 0xffff
+    xor ecx, ecx
+1:  test dl, 3
+    setnz bl
+    add cl, bl
+    shr edx, 2
+    jnz 1b
     mov [AX + CONVOKE_X87_COUNT_AT], cl
     jmp .Lstored
 
