@@ -25,7 +25,9 @@ struct Code {
 /// What the instructions from some position on are for.
 enum class Purpose : std::uint8_t {
     enter,
+    allocate,
     save,
+    probe_stack,
     /// Moves the stub's own pointers out of the way.
     keep,
     receive_argument,
@@ -48,6 +50,8 @@ enum class Purpose : std::uint8_t {
 class Listener {
 public:
     virtual void note(std::size_t position, Purpose purpose, std::uint32_t argument) = 0;
+    /// The register, as wide as it is saved, now lies at this offset from the frame pointer.
+    virtual void note_saved(Register reg, std::int32_t offset) = 0;
 
 protected:
     ~Listener() = default;
@@ -60,6 +64,8 @@ struct Setting {
     /// Makes the stub a listing: an ordinary function, which calls its callee by a symbol, has no record,
     /// and saves only what it must. A listed caller and handler both take `(result, args)`.
     Listener* listener = nullptr;
+    /// A listing's call by symbol needs a free register, whose number is the `argument` of its note.
+    bool calls_through_register = false;
 };
 
 /// `void (void*, void*, void*, void*)`, the type of calls' entries and of handlers.

@@ -27,6 +27,7 @@ StubWriter::StubWriter(const Setting& setting, const Recipe& entered_as, bool ha
       plain(setting.plain),
       entry(entered_as),
       listener_(setting.listener),
+      calls_through_register_(setting.calls_through_register),
       has_record_(has_record && !is_listing()) {}
 
 Code StubWriter::write() {
@@ -91,6 +92,7 @@ std::uint32_t StubWriter::move_saved(Saves direction) {
             const Memory slot = below(processor.frame_pointer, depth);
             if (direction == Saves::store) {
                 bank == Bank::integer ? code.store(slot, reg.number, size) : code.store_vector(slot, reg, size);
+                if (is_listing()) listener_->note_saved(reg, slot.offset);
             } else if (direction == Saves::load && (changed & bit(reg.number)) != 0) {
                 bank == Bank::integer ? code.load(reg.number, slot, size, {}) : code.load_vector(reg, slot, size);
             }
@@ -110,6 +112,7 @@ void StubWriter::allocate() {
     const std::uint32_t saves = align_up(move_saved(Saves::measure), processor.stack_align);
     const std::uint32_t depth = align_up(saves + frame.size, processor.stack_align);
     const bool needs_probes = depth + frame.align >= page;
+    note(Purpose::allocate);
     if (depth != 0) code.address(sp, below(processor.frame_pointer, needs_probes ? saves : depth));
     if (!needs_probes && frame.align > processor.stack_align) code.align_stack(frame.align);
     note(Purpose::save);
@@ -117,6 +120,7 @@ void StubWriter::allocate() {
     if (!needs_probes) return;
 
     // Go down a page at a time, so that a large frame cannot step over the stack's guard.
+    note(Purpose::probe_stack);
     const Gpr pages = take();
     code.set(pages, (frame.size + frame.align) / page + 1);
     const std::size_t top = code.position();
@@ -204,9 +208,10 @@ void StubWriter::call(Operand function, const Recipe& callee, bool may_be_last) 
     const bool needs_only_room = callee.stack_bytes <= entry.stack_bytes && callee.callee_pops == entry.callee_pops;
     if (may_be_last && needs_only_room) tail_frame_ = Frame{callee.stack_bytes, callee.caller.align};
 
-    note(Purpose::call);
+    const bool is_by_symbol = is_listing() && !callee.dispatch.slot;
+    note(Purpose::call, is_by_symbol && calls_through_register_ ? take(~callee.integers_in) : 0);
     if (granted_.is_leaf && has_frame()) code.drop_frame();
-    if (is_listing()) {
+    if (is_by_symbol) {
         granted_.is_leaf ? code.jump_symbol() : code.call_symbol();
     } else if (function.is_register) {
         granted_.is_leaf ? code.jump(function.place.base) : code.call(function.place.base);

@@ -109,6 +109,7 @@ private:
     void allocate();
 
     Listener* listener_;
+    bool calls_through_register_;
     bool has_record_;
     Needs granted_;
     Frame frame_;
