@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "runtime/watch.hpp"
+
 namespace convoke {
 namespace {
 
@@ -82,6 +84,7 @@ struct Outgoing : isa::Departure {
     void* result;
     void* const* args;
     CallHook* hook;
+    Watch* watch;
 };
 
 void dispatch(Outgoing& call, std::byte* place) {
@@ -111,6 +114,7 @@ CONVOKE_CALL_GATE_ABI void fill_frame(isa::Departure& departure, std::byte* fram
     if (recipe.result.is_indirect()) write(places[recipe.result.storage[0]], call.result);
     if (recipe.constant_register) write<Word>(call.registers[recipe.constant_register], recipe.constant);
     if (!recipe.dispatch.is_plain()) dispatch(call, places[recipe.arguments.front()]);
+    if (call.watch != nullptr) call.watch->note_loaded(recipe, call.registers);
     if (call.hook != nullptr) call.hook->before(*call.hook, call.registers, frame);
 }
 
@@ -126,20 +130,17 @@ void* receive(const Move& move, const Places& places, std::byte* frame) {
 
 }  // namespace
 
-void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args, CallHook* hook) {
-    const bool is_watched = hook != nullptr && hook->after != nullptr;
+void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args, CallHook* hook, Watch* watch) {
     const bool loses_frame = ((recipe.integers_in | ~recipe.preserved.integer) >> CONVOKE_FRAME_POINTER & 1) != 0;
-    const bool watches_vectors = is_watched && recipe.preserved.vector != 0;
     const bool widens = recipe.client.widens_result;
     const ResultMoves result_moves = recipe.result;
 
     Outgoing call;
     isa::Registers& registers = call.registers;
-    registers.vector_width =
-        std::max<std::uint8_t>(recipe.vector_width, watches_vectors ? recipe.preserved_vector_bytes : 0);
+    registers.vector_width = recipe.vector_width;
     registers.mmx_use = recipe.mmx_use;
     registers.x87_count = recipe.result.x87_count;
-    registers.is_wary = is_watched || loses_frame;
+    registers.is_wary = watch != nullptr || loses_frame;
     call.function = function;
     call.frame_size = recipe.caller.size + (registers.is_wary ? wary_margin : 0);
     call.frame_align = recipe.caller.align;
@@ -148,9 +149,11 @@ void interpret_call(const Recipe& recipe, void (*function)(), void* result, void
     call.result = result;
     call.args = args;
     call.hook = hook;
+    call.watch = watch;
+    if (watch != nullptr) watch->plant(recipe, registers);
     isa::convoke_call_gate(call);
 
-    if (is_watched) hook->after(*hook, registers);
+    if (watch != nullptr) watch->inspect(registers);
     if (result_moves.is_indirect()) return;
     const Places places{registers, nullptr};
     for (const Move& move : result_moves.moves()) {

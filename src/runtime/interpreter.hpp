@@ -13,12 +13,12 @@ namespace convoke {
 struct CallHook {
     /// Runs last before the callee does, and may change any register or the arguments' area.
     void (*before)(CallHook& hook, isa::Registers& registers, std::byte* frame);
-    /// With it the gate is wary. It sees the registers that the callee left.
-    void (*after)(CallHook& hook, const isa::Registers& registers) = nullptr;
 };
 
+class Watch;
+
 void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args,
-                    CallHook* hook = nullptr);
+                    CallHook* hook = nullptr, Watch* watch = nullptr);
 
 /// A callback's handler and the pointers that it takes besides `result` and `args`.
 struct Handler {

@@ -29,7 +29,6 @@ struct Construction : CallHook {
     std::span<const Object> objects;
     std::span<Life> lives;
     void** args;
-    CallHook* next;
 
     void construct(std::size_t index, void* place) const {
         const Object& object = objects[index];
@@ -61,20 +60,13 @@ struct Construction : CallHook {
     }
 };
 
-void before_call(CallHook& hook, isa::Registers& registers, std::byte* frame) {
-    const auto& call = static_cast<Construction&>(hook);
-    call.finish_in(frame);
-    if (call.next != nullptr) call.next->before(*call.next, registers, frame);
-}
-
-void after_call(CallHook& hook, const isa::Registers& registers) {
-    CallHook& next = *static_cast<Construction&>(hook).next;
-    next.after(next, registers);
+void before_call(CallHook& hook, isa::Registers& /*registers*/, std::byte* frame) {
+    static_cast<Construction&>(hook).finish_in(frame);
 }
 
 }  // namespace
 
-void call_with_objects(const convoke_plan& plan, void (*function)(), void* result, void* const* given, CallHook* hook) {
+void call_with_objects(const convoke_plan& plan, void (*function)(), void* result, void* const* given, Watch* watch) {
     const std::span<const Object> objects = plan.objects;
     Frame frame;
     frame.reserve(static_cast<std::uint32_t>(objects.size() * sizeof(Life)), alignof(Life));
@@ -89,21 +81,20 @@ void call_with_objects(const convoke_plan& plan, void (*function)(), void* resul
     auto* room = static_cast<std::byte*>(__builtin_alloca(whole.size + whole.align));
     room += -reinterpret_cast<isa::Word>(room) & (whole.align - 1);
 
-    Construction call{{before_call, hook != nullptr && hook->after != nullptr ? after_call : nullptr},
+    Construction call{{before_call},
                       objects,
                       {reinterpret_cast<Life*>(room), objects.size()},
-                      reinterpret_cast<void**>(room + args_at),
-                      hook};
+                      reinterpret_cast<void**>(room + args_at)};
     for (std::size_t i = 0; i < objects.size(); ++i) call.lives[i] = {objects[i].lifetime, nullptr};
     for (std::size_t i = 0; i < plan.recipe.argument_count; ++i) call.args[i] = given[i];
 
     const auto construct_and_call = [&] {
-        bool needs_gate = hook != nullptr;
+        bool needs_gate = watch != nullptr;
         for (std::size_t i = 0; i < objects.size(); ++i) {
             void* place = room + reserve(frame, objects[i]);
             is_in_place(objects[i]) ? void(needs_gate = true) : call.construct(i, place);
         }
-        if (needs_gate) return interpret_call(plan.recipe, function, result, call.args, &call);
+        if (needs_gate) return interpret_call(plan.recipe, function, result, call.args, &call, watch);
         call.hand_over();
         plan.bare_entry.load(std::memory_order_acquire)(&plan, function, result, call.args);
     };

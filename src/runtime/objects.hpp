@@ -6,7 +6,7 @@
 namespace convoke {
 
 /// Constructs the plan's C++ arguments, calls, and destroys those that are still the caller's.
-void call_with_objects(const convoke_plan& plan, void (*function)(), void* result, void* const* args, CallHook* hook);
+void call_with_objects(const convoke_plan& plan, void (*function)(), void* result, void* const* args, Watch* watch);
 
 /// Whether a callback has arguments to destroy.
 inline bool callee_destroys_any(const convoke_plan& plan) {

@@ -124,8 +124,7 @@
 #define DEPARTURE (-W * (KEPT_COUNT + 1))
 #define FUNCTION (DEPARTURE - W)
 #define BOTTOM (DEPARTURE - 2 * W)
-#define X87_STATUS (DEPARTURE - 3 * W)
-#define SELF (DEPARTURE - 4 * W)
+#define SELF (DEPARTURE - 3 * W)
 #define MARK (SELF - W)
 // A callee that has popped up to this much too many still leaves our frame alone.
 #define STEP_DOWN 2048
@@ -268,8 +267,10 @@ begin convoke_call_gate
     // MMX instructions fill the x87 stack. Its top, bits 11 to 13 of the status word, falls with each push.
 1:  cmp byte ptr [AX + CONVOKE_MMX_USE_AT], 0
     jne .Lstored
-    fnstsw [BP + X87_STATUS]
-    movzx ecx, word ptr [BP + X87_STATUS]
+    mov DX, AX
+    fnstsw ax
+    movzx ecx, ax
+    mov AX, DX
     shr ecx, 11
     add cl, [AX + CONVOKE_X87_COUNT_AT]
     test cl, 7
