@@ -35,11 +35,10 @@ void show(const Row& row, const std::vector<Finding>& findings, std::size_t coun
 
 /// Whether every kind of trial had its turn, as it must unless the run was cut short.
 bool is_complete(const Row& row, const Proof& proof) {
-    if (!row.must_try || proof.agreed < row.count) return true;
-    std::vector<std::string> missing = row.must_try();
-    std::erase_if(missing, [&](const std::string& kind) { return proof.tried.contains(kind); });
-    for (const std::string& kind : missing) fmt::print("    never tried: {}\n", kind);
-    return missing.empty();
+    if (!row.gaps || proof.agreed < row.count) return true;
+    const std::vector<std::string> gaps = row.gaps(proof.tried);
+    for (const std::string& gap : gaps) fmt::print("    {}\n", gap);
+    return gaps.empty();
 }
 
 bool run_row(const Row& row, const Options& options) {

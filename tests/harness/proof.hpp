@@ -17,8 +17,8 @@ struct Proof {
     /// Cases on which the compiler's two sides differ, and the Plan suits one.
     std::vector<Finding> contradictions{};
     std::map<std::string, std::size_t> excused{};
-    /// How many of the cases that agree went through each kind of trial.
-    std::map<std::string, std::size_t> tried{};
+    /// Over the cases that agree.
+    Tally tried{};
 };
 
 /// Judges these cases, as one batch.

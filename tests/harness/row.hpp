@@ -62,8 +62,8 @@ struct Row {
     /// Names the compiler's fault that makes a case useless, so that another is drawn; else null.
     std::function<const char*(const Call&)> excuse{};
 
-    /// The kinds of trial that a run of `count` cases must go through; see Verdict::tried.
-    std::function<std::vector<std::string>()> must_try{};
+    /// What a run of `count` cases or more should have tried, and has not.
+    std::function<std::vector<std::string>(const Tally&)> gaps{};
 
     std::function<SourceFile(const Batch&)> write_source = write_c_source;
     std::function<std::vector<Verdict>(const Batch&)> judge = judge_by_probe;

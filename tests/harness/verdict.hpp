@@ -1,9 +1,13 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 namespace convoke::harness {
+
+/// How often each kind of trial has been made.
+using Tally = std::map<std::string, std::size_t>;
 
 /// What is wrong with one case. An empty text means nothing is.
 struct Verdict {

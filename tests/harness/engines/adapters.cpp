@@ -49,7 +49,8 @@ void add_adapter(Story& story, const Form& from, const Form& to, bool reaches_pr
     if (from.bound != 0) setup.write(ENGINE_ROWS, junk(subject.given.size()));
 
     const std::string binding = from.bound != 0 ? fmt::format(", binding parameters {:#b}", from.bound) : "";
-    story.begin(fmt::format("adapter from {} to {}{}", from.name, to.name, binding), setup,
+    const bool is_custom = from.signature.custom != nullptr || to.signature.custom != nullptr;
+    story.begin(is_custom ? "custom adapter" : "adapter", fmt::format("from {} to {}{}", from.name, to.name, binding), setup,
                 scene_of(subject, to.sending));
     const auto add = [&](const char* caller, Trial trial) {
         if (reaches_probe) trial.receiving = &to.receiving;
@@ -81,14 +82,14 @@ void add_custom(Story& story) {
     if (!made) return;
     made->name = describe_places(*made);
     const Form& form = story.keep(std::move(*made));
-    story.begin("custom " + form.name, make(story, form, CallbackOrder{}), scene_of(story.subject, form.sending));
+    story.begin("custom plan", form.name, make(story, form, form.has_callbacks ? std::optional(CallbackOrder{}) : std::nullopt), scene_of(story.subject, form.sending));
     story.add("calling the probe", story.call(form.receiving));
     story.add("as a batch", story.call(form.receiving), manner_batch);
-    story.add("called back by the probe", story.callback(form));
+    if (form.has_callbacks) story.add("called back by the probe", story.callback(form));
     story.finish();
 
     const Form& own = story.keep(own_form(story.subject));
-    add_adapter(story, form, own, true);
+    if (form.has_callbacks) add_adapter(story, form, own, true);
     add_adapter(story, own, form, true);
     const auto misdeeds = misdeeds_against(form.receiving, story.platform.target);
     add_guard(story, form, misdeeds[random() % misdeeds.size()].second);

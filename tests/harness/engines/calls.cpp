@@ -69,7 +69,8 @@ Script make(const Story& story, const Form& form, std::optional<CallbackOrder> c
 void add_calls(Story& story) {
     const Subject& subject = story.subject;
     const Form& form = story.keep(own_form(subject));
-    story.begin("plan", make(story, form, CallbackOrder{}), scene_of(subject, form.sending));
+    const bool builds_in_place = std::ranges::count(form.sending.params, Mode::in_place, &Value::mode) != 0;
+    story.begin(builds_in_place ? "plan with an object in place" : "plan", "",  make(story, form, CallbackOrder{}), scene_of(subject, form.sending));
     story.add("calling the compiled callee", story.call());
     story.add("calling the probe", story.call(form.receiving));
     story.add("called back by the compiled caller", story.callback());
@@ -87,7 +88,7 @@ void add_calls(Story& story) {
 void add_batches(Story& story) {
     const Subject& subject = story.subject;
     const Form& form = story.keep(own_form(subject));
-    story.begin("batch", make(story, form), scene_of(subject, form.sending));
+    story.begin("batch", "",  make(story, form), scene_of(subject, form.sending));
     story.add("of one row to the probe", story.call(form.receiving), manner_batch);
     if (story.trusts_compiler) {
         const Scene scene = batch_scene(story);
@@ -116,7 +117,7 @@ void add_methods(Story& story) {
         order.is_virtual = scene.is_virtual = is_virtual;
         order.slot = scene.slot = is_virtual * story.variant % 8;
         order.this_offset = scene.this_offset = std::array{8, 0, -16, 4096, 70000}.at((story.variant + is_virtual) % 5);
-        story.begin(fmt::format("{}method at offset {}", is_virtual != 0 ? "virtual " : "", order.this_offset),
+        story.begin(is_virtual != 0 ? "virtual method" : "method", fmt::format("at offset {}", order.this_offset),
                     make(story, form, {}, order), scene);
         story.add("calling the compiled callee", story.call());
         story.add("guarded", story.call(), manner_guarded);

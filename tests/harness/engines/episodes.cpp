@@ -1,5 +1,6 @@
 #include "harness/engines/episodes.hpp"
 
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <numeric>
@@ -19,6 +20,20 @@ void tell(Story& story) {
     for (const auto& [name, add] : std::span(episodes).first(story.client == Client::libffi ? 1 : episodes.size())) {
         if (fnmatch(chosen_episodes.c_str(), name, FNM_EXTMATCH) == 0) add(story);
     }
+}
+
+std::vector<std::string> kinds_to_try(const Platform& platform, Client client, const Row& row) {
+    std::vector<std::string> kinds{"call and callback"};
+    if (client == Client::libffi) return kinds;
+    kinds.insert(kinds.end(), {"batch", "adapter with bound arguments", "custom convention", "guard, silent"});
+    if (row.features.cxx) kinds.insert(kinds.end(), {"class as an argument", "method, direct and virtual"});
+    for (const Dialect& dialect : dialects_on(platform.target))
+        kinds.push_back("adapters to and from " + dialect.name());
+    const Batch plain = prepare(row, {}, {{Case{}}});
+    for (const auto& [name, misdeed] : misdeeds_against(plain.subjects.at(0).call.plan, platform.target)) {
+        kinds.push_back("guard against " + name);
+    }
+    return kinds;
 }
 
 }  // namespace
@@ -42,7 +57,7 @@ std::vector<Verdict> judge_engine(const Platform& platform, Client client, const
         }
         const std::vector<Bytes> reports = program.run(scripts, deaths_to_bear);
         for (std::size_t index = 0; index < reports.size(); ++index) {
-            const Story& story = stories[index];
+            Story& story = stories[index];
             const Call& call = story.subject.call;
             verdicts.push_back(
                 {.other = call.is_lowered() ? story.judge(reports[index]) : "refused: " + call.function.error,
@@ -54,19 +69,20 @@ std::vector<Verdict> judge_engine(const Platform& platform, Client client, const
     return verdicts;
 }
 
-std::vector<std::string> kinds_to_try(const Platform& platform, Client client, const Row& row) {
-    if (chosen_episodes != "*") return {};
-    std::vector<std::string> kinds{"call and callback"};
-    if (client == Client::libffi) return kinds;
-    kinds.insert(kinds.end(), {"batch", "adapter with bound arguments", "custom convention", "guard, silent"});
-    if (row.features.cxx) kinds.insert(kinds.end(), {"class as an argument", "method, direct and virtual"});
-    for (const Dialect& dialect : dialects_on(platform.target))
-        kinds.push_back("adapters to and from " + dialect.name());
-    const Batch plain = prepare(row, {}, {{Case{}}});
-    for (const auto& [name, misdeed] : misdeeds_against(plain.subjects.at(0).call.plan, platform.target)) {
-        kinds.push_back("guard against " + name);
+std::vector<std::string> gaps_in(const Platform& platform, Client client, const Row& row, Tally tally) {
+    std::vector<std::string> gaps;
+    if (chosen_episodes != "*") return gaps;
+    for (const std::string& kind : kinds_to_try(platform, client, row)) {
+        if (!tally.contains(kind)) gaps.push_back("never tried: " + kind);
     }
-    return kinds;
+    // The runtime may decline to compile what leaves it no register, but that must be the exception.
+    for (const auto& [thing, percent] : {std::pair("plan", 5U), {"adapter", 25U}, {"custom plan", 25U}}) {
+        const std::size_t left = tally[std::string(thing) + ", left interpreted"];
+        if (100 * left > percent * (left + tally[std::string(thing) + ", compiled"])) {
+            gaps.push_back(fmt::format("over {}% stay interpreted: {}", percent, thing));
+        }
+    }
+    return gaps;
 }
 
 }  // namespace convoke::harness

@@ -27,7 +27,7 @@ std::vector<std::pair<std::string, Misdeed>> misdeeds_against(const Plan& plan, 
 inline std::string chosen_episodes = "*";
 
 std::vector<Verdict> judge_engine(const Platform& platform, Client client, const Batch& batch);
-/// What a row's run must have tried; see Row::must_try.
-std::vector<std::string> kinds_to_try(const Platform& platform, Client client, const Row& row);
+/// See Row::gaps.
+std::vector<std::string> gaps_in(const Platform& platform, Client client, const Row& row, Tally tally);
 
 }  // namespace convoke::harness

@@ -74,16 +74,21 @@ private:
     std::vector<std::uint8_t> integers_, vectors_;
 };
 
-/// What docs/custom.md lets a call at run time use: no link register, frame pointer or veneer's register.
+/// What a call at run time may use: no link register or veneer's register, and mostly no frame pointer.
 RegisterSet usable_on(const Target& host) {
     switch (host.architecture) {
-    case Architecture::x86_32: return {0xcf, 0xff};
+    case Architecture::x86_32: return {0xef, 0xff};
     case Architecture::x86_64: return {0xffcf, 0xffff};
     case Architecture::arm32: return {0x77f, host.float_abi == FloatAbi::hard ? 0xffffU : 0};
     case Architecture::arm64: return {0x1ff8ffff, ~0U};
     case Architecture::riscv64: return {0xeffffe00, ~0U};
     }
     return {};
+}
+
+/// A callback needs these to be scratch, and free of arguments.
+RegisterSet needed_by_callbacks(const Target& host) {
+    return {host.architecture == Architecture::x86_64 ? 1U << x86::r10 | 1U << x86::r11 : 0};
 }
 
 RegisterSet all_of(const ConventionFacts& facts) {
@@ -148,9 +153,11 @@ std::optional<Form> custom_form(const Target& host, const Subject& subject, std:
     const Type nothing;
     if (lower({.result = &nothing}, host, plain)) return std::nullopt;
     const RegisterSet usable = usable_on(host);
+    form.has_callbacks = needed_by_callbacks(host) == RegisterSet{} || random() % 4 != 0;
+    const RegisterSet reserved = form.has_callbacks ? needed_by_callbacks(host) : RegisterSet{};
     // A draw is refused when it takes the register of a hidden result pointer, for one.
     for (int attempt = 0; attempt < 8; ++attempt) {
-        Supply arguments(host, usable, random);
+        Supply arguments(host, without(usable, reserved), random);
         storage->places.clear();
         for (const Type* type : form.signature.params) {
             const Type address = scalar_type(Kind::pointer, host.pointer_size(), host.pointer_size());
@@ -165,7 +172,7 @@ std::optional<Form> custom_form(const Target& host, const Subject& subject, std:
             const auto some = [&](std::uint32_t set) {
                 return set & static_cast<std::uint32_t>(random() ^ random() << 16);
             };
-            storage->custom.spoiled = RegisterSet{some(usable.integer), some(usable.vector)};
+            storage->custom.spoiled = RegisterSet{some(usable.integer) | reserved.integer, some(usable.vector)};
         }
         if (std::optional<Form> made = lowered(form, storage, subject)) {
             made->sending.facts.preserved = without(all_of(plain.facts), made->sending.facts.scratch);

@@ -19,6 +19,8 @@ struct Form {
     Plan receiving{};
     /// A bit for each of the subject's parameters that it lacks.
     std::uint32_t bound = 0;
+    /// False for a custom convention that the runtime can only call.
+    bool has_callbacks = true;
     std::shared_ptr<const void> storage{};
 };
 

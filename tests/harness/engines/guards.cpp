@@ -48,13 +48,14 @@ std::vector<std::pair<std::string, Misdeed>> misdeeds_against(const Plan& plan, 
 void add_guard(Story& story, const Form& form, const Misdeed& misdeed) {
     const Scene scene = scene_of(story.subject, form.sending);
     const bool is_own = form.signature.custom == nullptr;
-    story.begin("guarded call in " + form.name, make(story, form), scene);
+    story.begin("guarded call", "in " + form.name, make(story, form), scene);
     if (is_own) story.add("to the compiled callee", story.call(), manner_guarded);
     story.add("to a probe that offends", doing(story.call(form.receiving), form.receiving, misdeed), manner_guarded);
     story.add("to the probe", story.call(form.receiving), manner_guarded);
     story.finish();
 
-    story.begin("guard in " + form.name, make(story, form, CallbackOrder{form_guard, Program::receiver, 0}), scene);
+    if (!form.has_callbacks) return;
+    story.begin("guard", "in " + form.name, make(story, form, CallbackOrder{form_guard, Program::receiver, 0}), scene);
     story.add("around a probe that offends", doing(story.callback(form), form.receiving, misdeed));
     story.add("around the probe", doing(is_own ? story.callback() : story.callback(form), form.receiving, {}));
     story.finish();

@@ -82,14 +82,19 @@ Story::Story(const Platform& platform, Client client, const Batch& batch, std::s
     if (lower({.result = &nothing}, platform.target, engine_plan_)) throw std::logic_error("void f(void) is refused");
 }
 
-void Story::order(const std::string& name, Script script) {
-    const auto judge = [this](ByteSpan report) { return std::string(findings_in(subject, report).complaint); };
+void Story::order(const std::string& name, const Script& script, const std::string& thing) {
+    const auto judge = [this, thing](ByteSpan report) {
+        const Findings findings = findings_in(subject, report);
+        if (!thing.empty()) tried.push_back(thing + (findings.stays_interpreted != 0 ? ", left interpreted" : ", compiled"));
+        return std::string(findings.complaint);
+    };
     orders_.push_back({name, with_findings(subject, script), judge});
     steps_.emplace_back(episode_ + ", " + name, &orders_.back());
 }
 
-void Story::begin(std::string name, const Script& setup, const Scene& scene) {
-    episode_ = std::move(name);
+void Story::begin(std::string_view thing, const std::string& details, const Script& setup, const Scene& scene) {
+    thing_ = thing;
+    episode_ = details.empty() ? thing_ : thing_ + " " + details;
     scene_ = scene;
     first_trial_ = trials_.size();
     Script script;
@@ -156,7 +161,7 @@ void Story::finish(bool races) {
         give(compile, races ? order_race : order_compile);
         give(compile, order_expect_compiled);
     }
-    order(races ? "when two threads get it compiled" : "when it gets compiled", compile);
+    order(races ? "when two threads get it compiled" : "when it gets compiled", compile, platform.compiles_code() && client == Client::c_api ? thing_ : "");
     if (platform.compiles_code()) run_trials("compiled");
     if (races && platform.can_fork()) {
         order("at fork", only(order_fork));
@@ -193,7 +198,7 @@ Script Story::script() const {
     return script;
 }
 
-std::string Story::judge(ByteSpan report) const {
+std::string Story::judge(ByteSpan report) {
     for (const auto& [name, check] : steps_) {
         const std::size_t size = check->script.report_size;
         const std::string fault = report.size() < size ? "it crashes" : check->judge(report.first(size));

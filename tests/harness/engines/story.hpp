@@ -36,8 +36,8 @@ public:
     /// Keeps a form alive for the checks that refer to it.
     const Form& keep(Form form) { return forms_.emplace_back(std::move(form)); }
 
-    /// Starts an episode: the engine frees all it has, and then follows `setup`.
-    void begin(std::string name, const Script& setup, const Scene& scene);
+    /// Starts an episode, in which the engine makes a `thing` by following `setup`.
+    void begin(std::string_view thing, const std::string& details, const Script& setup, const Scene& scene);
     /// Adds a trial to it. The engine's findings are checked too.
     void add(const std::string& name, Trial trial, Manner manner = manner_plain);
     void add(Check check, const Scene& scene, const Misdeed& misdeed = {});
@@ -53,18 +53,20 @@ public:
 
     [[nodiscard]] Script script() const;
     /// The first thing that went wrong, from a report that may be cut short.
-    [[nodiscard]] std::string judge(ByteSpan report) const;
+    [[nodiscard]] std::string judge(ByteSpan report);
 
     /// The kinds of trial so far; see Verdict::tried.
     std::vector<std::string> tried{};
 
 private:
-    void order(const std::string& name, Script script);
+    /// With a `thing`, it notes whether the steps get that compiled.
+    void order(const std::string& name, const Script& script, const std::string& thing = {});
     void run_trials(std::string_view tier);
 
     std::deque<Form> forms_;
     std::deque<Check> trials_;
     std::size_t first_trial_ = 0;
+    std::string thing_;
     std::string episode_;
     Scene scene_{};
     /// In the order in which they run, each under its full name.

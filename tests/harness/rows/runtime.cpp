@@ -35,7 +35,7 @@ Row engine_row(Row row, const Platform& platform, Client client) {
     row.machine.clobbered = {};
     row.count = 100;
     row.judge = [=](const Batch& batch) { return judge_engine(platform, client, batch); };
-    row.must_try = [=] { return kinds_to_try(platform, client, row); };
+    row.gaps = [=](const Tally& tally) { return gaps_in(platform, client, row, tally); };
     return row;
 }
 

@@ -196,14 +196,16 @@ void client_call(Code* function, void* result, void** args) {
 
 void client_compile(void (*use)(void)) {
     (void)use;
-    if (plans[0] != NULL) {
-        succeeds(convoke_plan_compile(plans[0]));
+    const convoke_status status = plans[0] != NULL ? convoke_plan_compile(plans[0]) : convoke_callback_compile(callback);
+    if (status == CONVOKE_LIMIT_EXCEEDED) {
+        FINDINGS->stays_interpreted = 1;
     } else {
-        succeeds(convoke_callback_compile(callback));
+        succeeds(status);
     }
 }
 
 void client_expect(int compiled) {
+    if (FINDINGS->stays_interpreted) return;
     if (plans[0] != NULL) {
         require(!convoke_plan_is_compiled(plans[0]) == !compiled,
                 compiled ? "the plan stays interpreted" : "the plan is not interpreted");

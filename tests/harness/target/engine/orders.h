@@ -110,6 +110,8 @@ struct Scene {
 struct Findings {
     /* The first promise of the interface that was broken. */
     char complaint[160];
+    /* The runtime has said that it cannot compile this. */
+    uint32_t stays_interpreted;
     uint32_t violations;
     struct Reported {
         int32_t stack_drift, x87_drift;
