@@ -66,6 +66,40 @@ struct VaArg {
     [[nodiscard]] constexpr std::span<const VaRead> reads() const { return {read_storage.data(), read_count}; }
 };
 
+/// Whether C passes the type to a `...` as it is.
+constexpr bool is_promoted(const Type& type) {
+    return !(type.is_integer() && type.size < 4) &&
+           !(type.kind == Kind::floating && type.format == FloatFormat::binary32);
+}
+
+/// How many argument registers of each bank are used up.
+struct VaUsed {
+    std::uint8_t integers = 0;
+    std::uint8_t vectors = 0;
+};
+
+/// Where a call's further arguments begin.
+struct VaStart {
+    Target target;
+    Convention convention;
+    VaUsed used{};
+    /// As a Piece counts.
+    std::uint32_t stack = 0;
+};
+
+/// After all the parameters of a variadic function's Plan.
+VaStart va_start_after(const Target& target, const Plan& plan);
+
+/// The integer registers that may carry variadic arguments, in order.
+std::span<const std::uint8_t> va_integer_registers(const Target& target, Convention convention);
+
+/// A `va_list` has an area for each bank of registers, or else is one pointer. That walks over the saved
+/// integer registers and on into the stack.
+constexpr bool has_two_save_areas(const Target& target, Convention convention) {
+    return convention == Convention::sysv64 ||
+           (convention == Convention::aapcs64 && target.system == System::gnu_linux);
+}
+
 /// `plan` is the Plan of `signature`, which is variadic.
 VaList va_list_of(const Signature& signature, const Target& target, const Plan& plan);
 
