@@ -36,6 +36,19 @@ bool probe(const VaStart& at, VaUsed filled, bool pads, const Type& type, Lowere
     return true;
 }
 
+/// Nearly every argument is a scalar that fits a word, and all conventions agree on those: each takes
+/// the next register of its bank, or else one slot.
+void step_over_word(const VaLayout& layout, std::uint32_t word, const Type& type, VaStep& step) {
+    const bool is_floating = type.kind == Kind::floating;
+    std::uint8_t& used = is_floating ? step.used.vectors : step.used.integers;
+    step.value.mode = Mode::direct;
+    if (used < (is_floating ? layout.vectors : layout.integers).count) {
+        return step.value.add_register(0, type.size, {is_floating ? Bank::vector : Bank::integer, used++});
+    }
+    step.value.add_stack(0, type.size, 0);
+    step.stack_size = step.stack_align = word;
+}
+
 }  // namespace
 
 VaLayout va_layout_of(const Target& target, Convention convention) {
@@ -58,23 +71,25 @@ Convention va_convention_of(const Target& target, Convention declared) {
     return lp64d;
 }
 
-std::optional<VaStep> va_step(const VaStart& at, const Type& type, Lowerer* lowerer) {
+bool va_step(const VaStart& at, const Type& type, Lowerer* lowerer, VaStep& step) {
     const VaLayout layout = va_layout_of(at.target, at.convention);
-    const std::span<const std::uint8_t> integers = va_integer_registers(at.target, at.convention);
-    VaStep step{.value = {}, .used = at.used};
-    if (at.used.integers < layout.integers.count || at.used.vectors < layout.vectors.count) {
-        if (!probe(at, at.used, false, type, lowerer, step)) return std::nullopt;
-        if (step.value.piece_count == 0 || step.value.pieces()[0].reg) {
-            for (Piece& piece : std::span(step.value.piece_storage).first(step.value.piece_count)) {
-                if (piece.reg.bank != Bank::integer) continue;
-                piece.reg.number =
-                    static_cast<std::uint8_t>(std::ranges::find(integers, piece.reg.number) - integers.begin());
-            }
-            return step;
-        }
+    const std::uint32_t word = at.target.pointer_size();
+    step.used = at.used;
+    if (type.size <= word &&
+        (type.is_integer() || type.kind == Kind::pointer || type.format == FloatFormat::binary64)) {
+        step_over_word(layout, word, type, step);
+        return true;
     }
-    const VaUsed all{static_cast<std::uint8_t>(integers.size()), layout.vectors.count};
-    return probe(at, all, true, type, lowerer, step) ? std::optional(step) : std::nullopt;
+    const std::span<const std::uint8_t> integers = va_integer_registers(at.target, at.convention);
+    if (at.used.integers < layout.integers.count || at.used.vectors < layout.vectors.count) {
+        if (!probe(at, at.used, false, type, lowerer, step)) return false;
+        for (Piece& piece : std::span(step.value.piece_storage).first(step.value.piece_count)) {
+            const auto index = std::ranges::find(integers, piece.reg.number) - integers.begin();
+            if (piece.reg.bank == Bank::integer) piece.reg.number = static_cast<std::uint8_t>(index);
+        }
+        if (step.value.piece_count == 0 || step.value.pieces()[0].reg) return true;
+    }
+    return probe(at, {static_cast<std::uint8_t>(integers.size()), layout.vectors.count}, true, type, lowerer, step);
 }
 
 }  // namespace convoke

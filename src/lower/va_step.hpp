@@ -36,7 +36,7 @@ Convention va_convention_of(const Target& target, Convention declared);
 
 /// Where `va_arg` finds one value: all of it in saved registers, or else in the next stack slot.
 struct VaStep {
-    /// Only its mode counts when it is on the stack. A register's `number` is its index in the bank.
+    /// A register's `number` is its index in the bank, and the first piece on the stack starts the slot.
     Value value;
     VaUsed used;
     /// Of the slot; 0 for a value that has none.
@@ -45,7 +45,7 @@ struct VaStep {
 };
 
 /// Asks `lowerer` where a variadic argument goes once `at.used` registers are taken, in constant
-/// time. Nothing when the convention cannot pass the type.
-std::optional<VaStep> va_step(const VaStart& at, const Type& type, Lowerer* lowerer);
+/// time. `step` comes in fresh. False when the convention cannot pass the type.
+[[nodiscard]] bool va_step(const VaStart& at, const Type& type, Lowerer* lowerer, VaStep& step);
 
 }  // namespace convoke
