@@ -112,7 +112,7 @@ typedef enum convoke_trait {
     CONVOKE_NO_MOVE = 1 << 4,          /* the move constructor is deleted, or there is none */
     CONVOKE_CONSTRUCTOR = 1 << 5,      /* any that the user wrote */
     CONVOKE_ASSIGNMENT = 1 << 6,       /* a copy assignment that is non-trivial or deleted */
-    CONVOKE_PRIVATE_FIELDS = 1 << 7,   /* or protected ones */
+    CONVOKE_PRIVATE_FIELDS = 1 << 7,   /* or protected; for Clang on x86-32, also any method */
     CONVOKE_BASES = 1 << 8,
     CONVOKE_VIRTUAL_METHODS = 1 << 9,
     CONVOKE_TRIVIAL_ABI = 1 << 10, /* Clang's attribute */
@@ -219,7 +219,8 @@ CONVOKE_API convoke_status convoke_plan_with(const convoke_signature* signature,
 CONVOKE_API void convoke_plan_free(convoke_plan* plan);
 
 /* A plan compiles itself once it is used often. A real-time thread or a signal handler that cannot
-   afford that moment can have it happen now, for calls, batches and callbacks. On failure all still work. */
+   afford that moment can have it happen now, for calls and callbacks. On failure both still work.
+   Batches and guarded calls then compile on their next use, which may be a batch of no rows. */
 CONVOKE_API convoke_status convoke_plan_compile(const convoke_plan* plan);
 /* Whether its calls run as machine code by now. */
 CONVOKE_API int convoke_plan_is_compiled(const convoke_plan* plan);

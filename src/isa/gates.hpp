@@ -37,6 +37,11 @@
 #ifndef CONVOKE_VECTOR_FILL
 #define CONVOKE_VECTOR_FILL 0
 #endif
+// The port has convoke_wary_call. A stub that uses it leaves CONVOKE_WARY_WORDS below its frame pointer, and
+// then the margin. Its own four slots there start CONVOKE_WARY_DEPARTURE words down.
+#ifndef CONVOKE_HAS_WARY_CALL
+#define CONVOKE_HAS_WARY_CALL 0
+#endif
 #ifndef CONVOKE_CALL_GATE_ABI
 #define CONVOKE_CALL_GATE_ABI
 #endif
@@ -70,6 +75,10 @@
 
 // A wary call gate finds its frame by this number, beside a word that holds its own address.
 #define CONVOKE_FRAME_MARK 0x5afe6a7e
+// Zeroed room above a wary call's arguments. A callee that takes it for more of them harms nothing.
+#define CONVOKE_WARY_MARGIN 256
+// A guarded call puts this, plus its number, in each preserved register. No callee hits on it by chance.
+#define CONVOKE_CANARY (-0x21d2b100)
 
 #define CONVOKE_LEAF_ARENA_SIZE 0x100000
 #define CONVOKE_FRAMED_ARENA_SIZE 0x700000
@@ -147,6 +156,11 @@ extern "C" {
 /// stores every register. When wary, a frame is zeroed, and the gate searches up the stack for its mark
 /// if the frame pointer does not lead there.
 CONVOKE_CALL_GATE_ABI void convoke_call_gate(Departure& departure);
+
+/// Code that a guarded stub calls in its function's stead. It plants canaries in the registers that C preserves, with
+/// the frame pointer's complement in the first, and compares them, `pops` and `x87_count` after the call. If all is
+/// not well, it sets `is_wary` and stores the integer registers, with the right frame pointer in `frame_size`.
+extern const std::byte convoke_wary_call[];
 
 /// Code that a trampoline enters. It stores every register, calls the Port's `receive`, loads every
 /// register again, and returns, popping what it is told to.

@@ -74,6 +74,18 @@ Signature plain_signature(std::uint32_t word);
 /// A `convoke_entry`, which ignores its first parameter.
 Code write_call(const Setting& setting, const Recipe& callee);
 
+/// Where a guarded call keeps its first parameter, its function, its result's address and its `checker`: in
+/// that order down from `slots` below the frame pointer, with `depth` bytes to leave alone.
+struct GuardLayout {
+    std::uint32_t slots;
+    std::uint32_t depth;
+    /// Of the checker's address, in what the first parameter points to.
+    std::uint32_t checker;
+};
+
+/// The same, but it saves every register, and has the checker make the call.
+Code write_guarded_call(const Setting& setting, const Recipe& callee, const GuardLayout& layout);
+
 /// How many rows one turn of a batch's loop calls. Beside a short call, the loop's own branch shows.
 inline std::size_t rows_in_a_turn(const Recipe& callee) {
     return callee.arguments.size() <= 8 && callee.caller.size <= 128 ? 8 : 1;

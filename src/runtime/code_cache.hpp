@@ -47,6 +47,8 @@ public:
         settle();
     }
 
+    /// Makes the next use the one.
+    void hasten() { left_.store(is_settled() ? 0 : 1, std::memory_order_relaxed); }
     void settle() { left_.store(0, std::memory_order_relaxed); }
     [[nodiscard]] bool is_settled() const { return left_.load(std::memory_order_relaxed) == 0; }
 

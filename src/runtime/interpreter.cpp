@@ -9,9 +9,6 @@ namespace {
 
 using isa::Word;
 
-/// Zeroed room above a wary call's frame. A callee that takes it for arguments harms nothing.
-constexpr std::uint32_t wary_margin = 256;
-
 template <typename T>
 T read(const void* from) {
     T value;
@@ -130,7 +127,8 @@ void* receive(const Move& move, const Places& places, std::byte* frame) {
 
 }  // namespace
 
-void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args, CallHook* hook, Watch* watch) {
+void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args, CallHook* hook,
+                    Watch* watch) {
     const bool loses_frame = ((recipe.integers_in | ~recipe.preserved.integer) >> CONVOKE_FRAME_POINTER & 1) != 0;
     const bool widens = recipe.client.widens_result;
     const ResultMoves result_moves = recipe.result;
@@ -142,7 +140,7 @@ void interpret_call(const Recipe& recipe, void (*function)(), void* result, void
     registers.x87_count = recipe.result.x87_count;
     registers.is_wary = watch != nullptr || loses_frame;
     call.function = function;
-    call.frame_size = recipe.caller.size + (registers.is_wary ? wary_margin : 0);
+    call.frame_size = recipe.caller.size + (registers.is_wary ? CONVOKE_WARY_MARGIN : 0);
     call.frame_align = recipe.caller.align;
     call.fill = fill_frame;
     call.recipe = &recipe;

@@ -17,8 +17,8 @@ struct CallHook {
 
 class Watch;
 
-void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args,
-                    CallHook* hook = nullptr, Watch* watch = nullptr);
+void interpret_call(const Recipe& recipe, void (*function)(), void* result, void* const* args, CallHook* hook = nullptr,
+                    Watch* watch = nullptr);
 
 /// A callback's handler and the pointers that it takes besides `result` and `args`.
 struct Handler {

@@ -51,11 +51,12 @@ convoke_status convoke_plan_compile(const convoke_plan* plan) {
     if (plan == nullptr) return CONVOKE_NULL_ARGUMENT;
     const convoke::os::Lock lock;
     plan->calls.settle();
-    plan->batches.settle();
+    // Most plans never need these two, which take the most room.
+    plan->guards.hasten();
+    plan->batches.hasten();
     plan->callbacks.settle();
     const convoke_status call_status = convoke::compile_call(lock, *plan);
     const convoke_status callback_status = convoke::compile_callback(lock, *plan);
-    convoke::compile_batch(lock, *plan);
     return call_status != CONVOKE_OK ? call_status : callback_status;
 }
 

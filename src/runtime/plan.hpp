@@ -15,6 +15,8 @@ struct Object {
 
 using BatchEntry = void(std::size_t turns, void (*function)(), const convoke_column* columns);
 
+using GuardEntry = void(isa::Departure& departure, void (*function)(), void* result, void* const* args);
+
 /// The adapter that was last compiled to call a plan. Others like it start with its code.
 struct AdapterMemo {
     std::uint64_t from = 0;
@@ -31,9 +33,10 @@ struct convoke_plan {
     mutable convoke::isa::Port port;
     /// The same once the objects are there.
     mutable std::atomic<convoke_entry*> bare_entry;
-    /// Null until it is compiled.
+    /// Null until they are compiled.
+    mutable std::atomic<convoke::GuardEntry*> guard_entry;
     mutable std::atomic<convoke::BatchEntry*> batch_entry;
-    mutable convoke::Warmth calls, batches, callbacks, adapters;
+    mutable convoke::Warmth calls, guards, batches, callbacks, adapters;
     /// Its maker, and each of its callbacks and adapters.
     mutable std::atomic<std::ptrdiff_t> owners;
     /// These two are under the lock. The number is 0 until an adapter needs one, and is never used again.
@@ -63,11 +66,6 @@ inline std::ptrdiff_t add_owners(const os::Lock& /*held*/, const convoke_plan& p
 
 /// Sets a new plan going, interpreted.
 void start(convoke_plan& plan);
-
-/// Without a loop of its own, a batch is made of single calls.
-inline void compile_batch(const os::Lock& held, const convoke_plan& plan) {
-    if (plan.objects.empty()) compile<isa::write_batch>(held, plan.recipe, plan.batch_entry);
-}
 
 /// Whether a trampoline leaves alone every register that the plan's callers count on.
 inline bool suits_callbacks(const convoke_plan& plan) {

@@ -270,6 +270,7 @@ convoke_status convoke_class_new(const convoke_type* members, unsigned traits, c
                            .trivial_abi = has(CONVOKE_TRIVIAL_ABI),
                            .user_constructor = has(CONVOKE_CONSTRUCTOR),
                            .nontrivial_assignment = has(CONVOKE_ASSIGNMENT) || is_polymorphic,
+                           .user_assignment = has(CONVOKE_ASSIGNMENT) && !has(CONVOKE_NO_COPY),
                            .non_public_fields = has(CONVOKE_PRIVATE_FIELDS),
                            .has_bases = has(CONVOKE_BASES),
                            .polymorphic = is_polymorphic,

@@ -7,36 +7,47 @@
 
 namespace convoke {
 
-/// The guard's part in one interpreted call: it marks the preserved registers, and sees what became of them.
+/// The guard's part in one call: it marks the preserved registers, and sees what became of them.
 class Watch {
 public:
+    void expect(RegisterSet preserved, std::uint32_t pops, int x87_count) {
+        preserved_ = {preserved.integer & ~(CONVOKE_UNLOADED_REGISTERS & ~frame_pointer), preserved.vector};
+        drift = -static_cast<std::int32_t>(pops);
+        x87_drift = -x87_count;
+        expected_ = canaries;
+    }
+
+    /// Where convoke_wary_call has done the planting.
+    void note_frame(isa::Word frame) {
+        expected_[CONVOKE_FRAME_POINTER] = frame;
+        expected_[static_cast<std::size_t>(std::countr_zero(preserved_.integer))] = ~frame;
+    }
+
     /// Before the arguments are loaded.
     void plant(const Recipe& recipe, isa::Registers& registers) {
-        preserved_ = {recipe.preserved.integer & ~(CONVOKE_UNLOADED_REGISTERS & ~frame_pointer), recipe.preserved.vector};
+        expect(recipe.preserved, recipe.callee_pops, recipe.result.x87_count);
         vector_words_ = recipe.preserved_vector_bytes / CONVOKE_WORD;
-        drift = -static_cast<std::int32_t>(recipe.callee_pops);
-        x87_drift = -recipe.result.x87_count;
-        expected_ = canaries;
         std::ranges::copy(canaries, registers.integer);
         if (preserved_.vector == 0) return;
         registers.vector_width = std::max(registers.vector_width, recipe.preserved_vector_bytes);
-        for_each_bit(preserved_.vector, [&](std::uint32_t number) { std::ranges::fill(vector(registers, number), canary(64 + number)); });
+        for_each_bit(preserved_.vector,
+                     [&](std::uint32_t number) { std::ranges::fill(vector(registers, number), canary(64 + number)); });
     }
 
     /// After they are. A custom convention may preserve a register that carries one.
     void note_loaded(const Recipe& recipe, const isa::Registers& registers) {
         expected_[CONVOKE_FRAME_POINTER] = registers.integer[CONVOKE_FRAME_POINTER];
-        for_each_bit(recipe.integers_in & preserved_.integer, [&](std::uint32_t number) { expected_[number] = registers.integer[number]; });
+        for_each_bit(recipe.integers_in & preserved_.integer,
+                     [&](std::uint32_t number) { expected_[number] = registers.integer[number]; });
     }
 
     void inspect(isa::Registers& registers) {
-        isa::Word difference = 0;
-        for_each_bit(preserved_.integer, [&](std::uint32_t number) { difference |= registers.integer[number] ^ expected_[number]; });
-        for_each_bit(difference != 0 ? preserved_.integer : 0, [&](std::uint32_t number) {
+        for_each_bit(preserved_.integer, [&](std::uint32_t number) {
             if (registers.integer[number] != expected_[number]) changed.integer |= 1U << number;
         });
         for_each_bit(preserved_.vector, [&](std::uint32_t number) {
-            if (std::ranges::any_of(vector(registers, number), [&](isa::Word word) { return word != canary(64 + number); }))
+            if (std::ranges::any_of(vector(registers, number),
+                                    [&](isa::Word word) { return word != canary(64 + number); }))
                 changed.vector |= 1U << number;
         });
         constexpr std::uint32_t direction_flag = 1U << 10;
@@ -55,8 +66,7 @@ private:
     using Words = std::array<isa::Word, CONVOKE_INTEGER_COUNT>;
 
     static constexpr std::uint32_t frame_pointer = 1U << CONVOKE_FRAME_POINTER;
-    /// No callee hits on these by chance, and each register has its own.
-    static constexpr auto canary = [](std::uint32_t number) { return static_cast<isa::Word>(0x6b3a91c75e2d4f00) + number; };
+    static constexpr auto canary = [](std::uint32_t number) { return static_cast<isa::Word>(CONVOKE_CANARY) + number; };
     static constexpr Words canaries = [] {
         Words words{};
         for (std::uint32_t number = 0; number < words.size(); ++number) words[number] = canary(number);

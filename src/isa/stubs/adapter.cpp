@@ -227,7 +227,8 @@ private:
             load_word(pointer, is_stored ? Operand{homes() + first.argument * word} : incoming(first));
             return {pointer};
         }
-        if (is_stored || given.size() > 1 || first.action == Action::nothing) return home_for(first, moves_of(callee, move.argument).front());
+        if (is_stored || given.size() > 1 || first.action == Action::nothing)
+            return home_for(first, moves_of(callee, move.argument).front());
         return {incoming_stack(first).base, incoming_stack(first).offset - static_cast<std::int32_t>(first.offset)};
     }
 

@@ -109,7 +109,7 @@ std::uint32_t StubWriter::move_saved(Saves direction) {
 void StubWriter::allocate() {
     const Gpr sp = processor.stack_pointer;
     const Frame frame = granted_.frame;
-    const std::uint32_t saves = align_up(move_saved(Saves::measure), processor.stack_align);
+    const std::uint32_t saves = align_up(std::max(move_saved(Saves::measure), least_depth), processor.stack_align);
     const std::uint32_t depth = align_up(saves + frame.size, processor.stack_align);
     const bool needs_probes = depth + frame.align >= page;
     note(Purpose::allocate);

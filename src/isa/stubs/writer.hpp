@@ -90,6 +90,8 @@ protected:
     const Recipe& plain;
     const Recipe& entry;
     RegisterSet busy_;
+    /// What is reserved lies at least this far below the frame pointer.
+    std::uint32_t least_depth = 0;
 
 private:
     struct Needs {

@@ -120,14 +120,102 @@
 
 .text
 
-// The call gate's frame, below the registers that it keeps.
-#define DEPARTURE (-W * (KEPT_COUNT + 1))
+// The call gate's frame, below the registers that it keeps. A guarded stub has the same.
+#define DEPARTURE (-W * CONVOKE_WARY_DEPARTURE)
 #define FUNCTION (DEPARTURE - W)
-#define BOTTOM (DEPARTURE - 2 * W)
-#define SELF (DEPARTURE - 3 * W)
-#define MARK (SELF - W)
+#define BOTTOM (DEPARTURE - 4 * W)
+#define RETURN (DEPARTURE - 5 * W)
+#define EXPECTED_SP (DEPARTURE - 6 * W)
+#define EXPECTED_X87 (DEPARTURE - 7 * W)
+#define SELF (DEPARTURE - 8 * W)
+#define MARK (-W * CONVOKE_WARY_WORDS)
 // A callee that has popped up to this much too many still leaves our frame alone.
 #define STEP_DOWN 2048
+
+.macro mark_frame register
+    lea \register, [BP + SELF]
+    mov [\register], \register
+    mov WORD [BP + MARK], CONVOKE_FRAME_MARK
+.endm
+
+// Follows a call that may have broken anything. It finds the marked frame and notes what the callee left in the
+// Departure, which ax then points to. The callee's ax is in the FUNCTION slot.
+.macro recover
+    sub SP, STEP_DOWN
+    push AX
+    // Only read through a frame pointer that points a little way up the stack.
+    mov AX, BP
+    sub AX, SP
+    cmp AX, 0x10000
+    jae 1f
+    lea AX, [BP + SELF]
+    cmp [AX], AX
+    jne 1f
+    cmp WORD [AX - W], CONVOKE_FRAME_MARK
+    je 3f
+1:  lea AX, [SP + STEP_DOWN]
+    and AX, -W
+2:  add AX, W
+    cmp [AX], AX
+    jne 2b
+    cmp WORD [AX - W], CONVOKE_FRAME_MARK
+    jne 2b
+3:  push BP
+    lea BP, [AX - SELF]
+    mov WORD [BP + MARK], 0
+    mov AX, [BP + DEPARTURE]
+    move_integers store, AX
+    pop CX
+    mov [AX + INTEGER(5)], CX
+    pop CX
+    mov [BP + FUNCTION], CX
+    lea CX, [SP + STEP_DOWN]
+    mov SP, [BP + BOTTOM]
+    sub CX, SP
+    mov [AX + CONVOKE_POPS_AT], ecx
+    pushf
+    pop CX
+    mov [AX + CONVOKE_FLAGS_AT], ecx
+    test ch, 4
+    jz 1f
+    cld
+    // MMX instructions fill the x87 stack. Its top, bits 11 to 13 of the status word, falls with each push.
+1:  cmp byte ptr [AX + CONVOKE_MMX_USE_AT], 0
+    jne 4f
+    mov DX, AX
+    fnstsw ax
+    movzx ecx, ax
+    mov AX, DX
+    shr ecx, 11
+    add cl, [AX + CONVOKE_X87_COUNT_AT]
+    test cl, 7
+    jz 4f
+    // An empty stack's top need not be 0, so count the registers whose two bits of the tag word are not both set.
+    sub SP, 32
+    fnstenv [SP]
+    fldcw [SP]
+    movzx edx, word ptr [SP + 8]
+    xor edx, 0xffff
+    xor ecx, ecx
+1:  test dl, 3
+    setnz bl
+    add cl, bl
+    shr edx, 2
+    jnz 1b
+    mov [AX + CONVOKE_X87_COUNT_AT], cl
+4:
+.endm
+
+.macro store_x87
+    // Past the second, values are only there by a callee's mistake.
+    movzx ecx, byte ptr [AX + CONVOKE_X87_COUNT_AT]
+    lea DX, [AX + CONVOKE_X87_AT]
+    jmp 2f
+1:  fstp tbyte ptr [DX]
+    lea DX, [AX + CONVOKE_X87_AT + 16]
+2:  sub ecx, 1
+    jae 1b
+.endm
 
 .p2align 4
 begin convoke_call_gate
@@ -145,8 +233,8 @@ begin convoke_call_gate
 #else
     mov ebx, [ebp + 8]
 #endif
-    push BX
     lea SP, [BP + MARK]
+    mov [BP + DEPARTURE], BX
     mov [BX + INTEGER(5)], BP
 
     // Go down a page at a time, so that a large frame cannot step over the stack's guard.
@@ -196,14 +284,7 @@ begin convoke_call_gate
     mov CX, [BP + FUNCTION]
     mov [AX + INTEGER(0)], CX
     move_vectors store, AX
-    // Past the second, values are only there by a callee's mistake.
-    movzx ecx, byte ptr [AX + CONVOKE_X87_COUNT_AT]
-    lea DX, [AX + CONVOKE_X87_AT]
-    jmp 2f
-1:  fstp tbyte ptr [DX]
-    lea DX, [AX + CONVOKE_X87_AT + 16]
-2:  sub ecx, 1
-    jae 1b
+    store_x87
     move_mmx store, AX, 3
     .set .Lkept, 0
     .irp register, KEPT
@@ -215,9 +296,7 @@ begin convoke_call_gate
     .cfi_restore_state
 
 .Lwary:
-    lea CX, [BP + SELF]
-    mov [CX], CX
-    mov WORD [BP + MARK], CONVOKE_FRAME_MARK
+    mark_frame CX
     mov CX, [AX + INTEGER(1)]
 #ifdef __i386__
     cmp ebp, [eax + INTEGER(5)]
@@ -226,68 +305,7 @@ begin convoke_call_gate
     mov AX, [AX + INTEGER(0)]
     call [BP + FUNCTION]
 .Lreturned:
-    sub SP, STEP_DOWN
-    push AX
-    // Only read through a frame pointer that points a little way up the stack.
-    mov AX, BP
-    sub AX, SP
-    cmp AX, 0x10000
-    jae 1f
-    lea AX, [BP + SELF]
-    cmp [AX], AX
-    jne 1f
-    cmp WORD [AX - W], CONVOKE_FRAME_MARK
-    je 3f
-1:  lea AX, [SP + STEP_DOWN]
-    and AX, -W
-2:  add AX, W
-    cmp [AX], AX
-    jne 2b
-    cmp WORD [AX - W], CONVOKE_FRAME_MARK
-    jne 2b
-3:  push BP
-    lea BP, [AX - SELF]
-    mov WORD [BP + MARK], 0
-    mov AX, [BP + DEPARTURE]
-    move_integers store, AX
-    pop CX
-    mov [AX + INTEGER(5)], CX
-    pop CX
-    mov [BP + FUNCTION], CX
-    lea CX, [SP + STEP_DOWN]
-    mov SP, [BP + BOTTOM]
-    sub CX, SP
-    mov [AX + CONVOKE_POPS_AT], ecx
-    pushf
-    pop CX
-    mov [AX + CONVOKE_FLAGS_AT], ecx
-    test ch, 4
-    jz 1f
-    cld
-    // MMX instructions fill the x87 stack. Its top, bits 11 to 13 of the status word, falls with each push.
-1:  cmp byte ptr [AX + CONVOKE_MMX_USE_AT], 0
-    jne .Lstored
-    mov DX, AX
-    fnstsw ax
-    movzx ecx, ax
-    mov AX, DX
-    shr ecx, 11
-    add cl, [AX + CONVOKE_X87_COUNT_AT]
-    test cl, 7
-    jz .Lstored
-    // An empty stack's top need not be 0, so count the registers whose two bits of the tag word are not both set.
-    sub SP, 32
-    fnstenv [SP]
-    fldcw [SP]
-    movzx edx, word ptr [SP + 8]
-    xor edx, 0xffff
-    xor ecx, ecx
-1:  test dl, 3
-    setnz bl
-    add cl, bl
-    shr edx, 2
-    jnz 1b
-    mov [AX + CONVOKE_X87_COUNT_AT], cl
+    recover
     jmp .Lstored
 
 #ifdef __i386__
@@ -303,6 +321,104 @@ begin convoke_call_gate
 #endif
     .cfi_endproc
 .size convoke_call_gate, . - convoke_call_gate
+
+#if CONVOKE_HAS_WARY_CALL
+#ifdef __x86_64__
+#define SPARE r12
+#define SPARE32 r12d
+#define SPARE_VECTOR xmm15
+#else
+#define SPARE esi
+#define SPARE32 esi
+#define SPARE_VECTOR xmm7
+#endif
+
+// The preserved registers but bx and bp.
+.macro each_canary action
+#ifdef __x86_64__
+    .irp n, 12, 13, 14, 15
+        \action r\n, \n
+    .endr
+#else
+    \action esi, 6
+    \action edi, 7
+#endif
+.endm
+.macro plant register, number
+    mov \register, CONVOKE_CANARY + \number
+.endm
+.macro check register, number
+    cmp \register, CONVOKE_CANARY + \number
+    jne .Lviolated
+.endm
+
+// It takes its return address off the stack, where the arguments start, and lives in the stub's frame.
+.p2align 4
+begin convoke_wary_call
+    .cfi_startproc
+    LAND
+    pop BX
+    .cfi_def_cfa BP, MARK
+    .cfi_register R(ip), BX
+    mov [BP + RETURN], BX
+    .cfi_offset R(ip), RETURN - MARK
+    mov [BP + BOTTOM], SP
+    mov BX, [BP + DEPARTURE]
+    mov [BX + CONVOKE_FRAME_SIZE_AT], BP
+    mov SPARE32, [BX + CONVOKE_POPS_AT]
+    add SPARE, SP
+    mov [BP + EXPECTED_SP], SPARE
+    movzx ebx, byte ptr [BX + CONVOKE_X87_COUNT_AT]
+    shl ebx, 11
+    mov [BP + EXPECTED_X87], ebx
+    xorps SPARE_VECTOR, SPARE_VECTOR
+    .set .Lzeroed, 0
+    .rept CONVOKE_WARY_MARGIN / 16
+        .set .Lzeroed, .Lzeroed + 16
+        movups [BP + MARK - .Lzeroed], SPARE_VECTOR
+    .endr
+    mark_frame BX
+    mov BX, BP
+    not BX
+    each_canary plant
+    call [BP + FUNCTION]
+
+    not BX
+    cmp BX, BP
+    not BX
+    jne .Lviolated
+    each_canary check
+    cmp SP, [BP + EXPECTED_SP]
+    jne .Lviolated
+    mov [BP + FUNCTION], AX
+    fnstsw ax
+    add eax, [BP + EXPECTED_X87]
+    test ah, 0x38
+    mov AX, [BP + FUNCTION]
+    jnz .Lviolated
+    pushf
+    test byte ptr [SP + 1], 4
+    lea SP, [SP + W]
+    jnz .Lviolated
+    mov WORD [BP + MARK], 0
+    push WORD [BP + RETURN]
+    ret
+
+.Lviolated:
+    recover
+    store_x87
+    mov byte ptr [AX + CONVOKE_IS_WARY_AT], 1
+    cmp dword ptr [BP + EXPECTED_X87], 0
+    je 1f
+    fld tbyte ptr [AX + CONVOKE_X87_AT]
+1:  mov DX, [AX + INTEGER(2)]
+    mov AX, [BP + FUNCTION]
+    mov SP, [BP + EXPECTED_SP]
+    push WORD [BP + RETURN]
+    ret
+    .cfi_endproc
+.size convoke_wary_call, . - convoke_wary_call
+#endif
 
 // On x86-64, r10 is the record and r11 the Port. On x86-32 the trampoline has made the frame:
 //
