@@ -122,6 +122,14 @@ Form own_form(const Subject& subject) {
 }
 
 std::optional<Form> form_in(const Dialect& dialect, const Subject& subject, std::uint32_t bound) {
+    // G++ overlooks that some copy constructors are deleted, and another C++ ABI cannot go by its view.
+    const auto is_overlooked = [](const Type& type) {
+        const ClassTraits& traits = type.traits;
+        return traits.is_cxx && !traits.has_trivial_copy && !traits.nontrivial_copy && !traits.no_copy;
+    };
+    if (dialect.target.cxx_abi != subject.call.function.target.cxx_abi && contains(subject.call, is_overlooked)) {
+        return std::nullopt;
+    }
     const Signature& own = subject.call.function.signature;
     const auto storage = std::make_shared<Storage>();
     for (std::size_t index = 0; index < own.params.size(); ++index) {

@@ -35,8 +35,9 @@ std::vector<std::pair<std::string, Misdeed>> misdeeds_against(const Plan& plan, 
     if (is_x86(target)) {
         misdeeds.push_back({"the direction flag", {.sets_direction = true}});
         all.sets_direction = true;
-        // The probe holds two floats at most, and none beside a value in an MMX register.
-        if (x87_count(plan) < 2 && plan.result.piece_storage[0].reg.bank != Bank::mmx) {
+        // The probe holds two floats at most, and MMX values hide the x87 stack.
+        const auto is_in_mmx = [](const Value& value) { return value.piece_storage[0].reg.bank == Bank::mmx; };
+        if (x87_count(plan) < 2 && !is_in_mmx(plan.result) && std::ranges::none_of(plan.params, is_in_mmx)) {
             misdeeds.push_back({"a float too many", {.x87_drift = 1}});
             all.x87_drift = 1;
         }

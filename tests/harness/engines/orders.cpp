@@ -69,7 +69,7 @@ std::uint32_t trait_bits(const ClassTraits& traits) {
     return bit(traits.nontrivial_copy, CONVOKE_COPY_CONSTRUCTOR) |
            bit(traits.nontrivial_move, CONVOKE_MOVE_CONSTRUCTOR) |
            bit(traits.nontrivial_destructor, CONVOKE_DESTRUCTOR) | bit(traits.no_copy, CONVOKE_NO_COPY) |
-           bit(traits.no_move, CONVOKE_NO_MOVE) | bit(traits.user_constructor, CONVOKE_CONSTRUCTOR) |
+           bit(traits.no_move && !traits.nontrivial_move, CONVOKE_NO_MOVE) | bit(traits.user_constructor, CONVOKE_CONSTRUCTOR) |
            bit(traits.nontrivial_assignment, CONVOKE_ASSIGNMENT) |
            bit(traits.non_public_fields, CONVOKE_PRIVATE_FIELDS) | bit(traits.has_bases, CONVOKE_BASES) |
            bit(traits.polymorphic, CONVOKE_VIRTUAL_METHODS) | bit(traits.trivial_abi, CONVOKE_TRIVIAL_ABI) |
@@ -156,6 +156,8 @@ std::uint32_t Describer::members(const Type& type) {
     }
     if (type.fields.size() > max_fields) throw std::runtime_error("the engine has no room for the fields");
     for (const Field& field : type.fields) {
+        // Microsoft puts an empty virtual base past the end.
+        if (field.is_base && field.offset() >= type.size) continue;
         order.fields[order.count++] = {describe(field.type->is_flexible ? *field.type->element : *field.type),
                                        field.offset(), kind_of(field), static_cast<std::uint32_t>(field.bit_offset % 8),
                                        field.bit_width};
