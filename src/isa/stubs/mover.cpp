@@ -65,11 +65,12 @@ void Mover::copy(Memory to, Memory from, const Move& move) {
     const std::uint32_t stride = steps_in_a_loop * step;
     Temporary source(*this);
     Temporary destination(*this);
-    code.address(source, from);
-    code.address(destination, to);
     {
-        Temporary count(*this);
+        // Taken first, so that it can carry an odd last byte afterwards.
+        Temporary count(*this, move.size % 2 != 0 ? processor.byte_registers : ~0U);
         code.set(count, move.size / stride);
+        code.address(source, from);
+        code.address(destination, to);
         const std::size_t top = code.position();
         copy_unrolled({destination}, {source}, stride, move);
         code.address(source, Memory{source} + stride);
