@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/convoke TYPE INCLUDE)
-install(TARGETS convoke convoke_static EXPORT convoke)
+install(TARGETS ${convoke_libraries} EXPORT convoke)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/convoke)
 install(EXPORT convoke NAMESPACE convoke:: FILE convoke-config.cmake DESTINATION ${package_folder})

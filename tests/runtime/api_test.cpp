@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <set>
 
+#include "runtime/machine.hpp"
+
 namespace convoke {
 namespace {
 
@@ -63,11 +65,15 @@ TEST(Deduction, AgreesWithTheCompiler) {
     EXPECT_EQ(round_trip<signed char>(-3), -3);
     EXPECT_EQ(round_trip(Colour::green), Colour::green);
     EXPECT_EQ(round_trip(1.25L), 1.25L);
+#ifdef __SIZEOF_INT128__
     EXPECT_TRUE(round_trip(__int128_t{-5} * INT64_MAX) == __int128_t{-5} * INT64_MAX);
+#endif
     EXPECT_EQ(round_trip(Outer{{{1, 2}}, Colour::green, -4}), (Outer{{{1, 2}}, Colour::green, -4}));
     EXPECT_EQ(round_trip(std::array<float, 3>{1, 2, 3}), (std::array<float, 3>{1, 2, 3}));
     EXPECT_EQ(round_trip(std::complex<double>(1, 2)), std::complex<double>(1, 2));
+#if !defined(__i386__) || defined(__SSE__)
     EXPECT_EQ(round_trip(Quad{1, 2, 3, 4})[3], 4);
+#endif
     EXPECT_EQ(round_trip(Aligned{7}).value, 7);
     EXPECT_EQ(round_trip(Number{2.5}).real, 2.5);
     Sixteen wide{};
@@ -89,17 +95,28 @@ TEST(Callback, TakesReferencesAndOwnsWhatItCaptures) {
     EXPECT_EQ(moved.get(), pointer);
 }
 
+#if defined(_WIN64)
+#define FOREIGN sysv_abi
+#elif defined(__x86_64__)
+#define FOREIGN ms_abi
+#elif defined(__i386__)
+#define FOREIGN fastcall
+#endif
+
+#ifdef FOREIGN
 TEST(Callback, TakesItsConventionFromItsType) {
-    using Foreign = double(__attribute__((ms_abi))*)(int, double, Outer, float, long);
+    using Foreign = double(__attribute__((FOREIGN))*)(int, double, Outer, float, long);
     const auto sum = Callback<Foreign>::make(
         [](int a, double b, Outer c, float d, long e) { return a + b + c.count + d + static_cast<double>(e); });
     EXPECT_EQ(sum->get()(1, 20, Outer{{}, {}, 300}, 4000, 50'000), 54'321);
 }
+#endif
 
 TEST(Plan, CallsVariadicFunctions) {
     char text[32];
     const CallPlan plan =
-        CallPlan::make(CONVOKE_I32, {CONVOKE_POINTER, CONVOKE_U64, CONVOKE_POINTER, CONVOKE_F64, CONVOKE_I32},
+        CallPlan::make(CONVOKE_I32,
+                       {CONVOKE_POINTER, type_of<std::size_t>(), CONVOKE_POINTER, CONVOKE_F64, CONVOKE_I32},
                        {.named_count = 3})
             .value();
     EXPECT_EQ(plan.call<int>(std::snprintf, &text, sizeof text, "%g %d", 1.5, -7), 6);
@@ -151,7 +168,7 @@ TEST(Errors, NameTheirCause) {
         {DataType::laid_out({{CONVOKE_I8, 0, CONVOKE_FIELD_BITS, 0, 9}}, 4, 1).status(), CONVOKE_BAD_LAYOUT},
         {plan_status({CONVOKE_POINTER, CONVOKE_F32}, {.named_count = 1}), CONVOKE_BAD_VARIADIC},
         {plan_status({CONVOKE_POINTER}, {.named_count = 2}), CONVOKE_BAD_VARIADIC},
-        {plan_status({}, {.convention = static_cast<convoke_convention>(15)}), CONVOKE_UNSUPPORTED_CONVENTION},
+        {plan_status({}, {.convention = static_cast<convoke_convention>(11)}), CONVOKE_UNSUPPORTED_CONVENTION},
         {plan_status(std::vector<DataType>(4096, CONVOKE_I8)), CONVOKE_OK},
         {plan_status(std::vector<DataType>(4097, CONVOKE_I8)), CONVOKE_LIMIT_EXCEEDED},
         {plan_status({nested(256, 1)}), CONVOKE_OK},
@@ -162,15 +179,26 @@ TEST(Errors, NameTheirCause) {
         {plan_status({bytes((1 << 28) + 1)}), CONVOKE_LIMIT_EXCEEDED},
         {plan_status({bytes(SIZE_MAX)}), CONVOKE_LIMIT_EXCEEDED},
         {plan_status(std::vector(17, bytes(1 << 28))), CONVOKE_LIMIT_EXCEEDED},
-        {plan_status(std::vector(17, bytes(1 << 28)), {.convention = CONVOKE_WIN64}), CONVOKE_LIMIT_EXCEEDED},
     };
     for (const auto& row : cases) EXPECT_EQ(row.first, row.second) << "row " << &row - cases;
+    for (const convoke_convention convention : testing::conventions)
+        EXPECT_EQ(plan_status(std::vector(17, bytes(1 << 28)), {.convention = convention}), CONVOKE_LIMIT_EXCEEDED);
     EXPECT_THROW(std::ignore = CallPlan::make(CONVOKE_VOID, {CONVOKE_VOID}).value(), Error);
 
     std::set<std::string> texts;
-    for (int status = 0; status <= CONVOKE_NO_EXECUTABLE_MEMORY + 1; ++status)
+    for (int status = 0; status <= CONVOKE_VIOLATION + 1; ++status)
         texts.insert(convoke_status_text(static_cast<convoke_status>(status)));
-    EXPECT_EQ(texts.size(), CONVOKE_NO_EXECUTABLE_MEMORY + 2);
+    EXPECT_EQ(texts.size(), CONVOKE_VIOLATION + 2);
+}
+
+TEST(Errors, AConventionThatTheHostCannotExecuteSaysSo) {
+    for (int number = CONVOKE_CDECL; number < CONVOKE_USERCALL; ++number) {
+        const auto convention = static_cast<convoke_convention>(number);
+        const bool is_here = std::ranges::count(testing::conventions, convention) != 0;
+        EXPECT_EQ(plan_status({CONVOKE_F64}, {.convention = convention}),
+                  is_here ? CONVOKE_OK : CONVOKE_UNSUPPORTED_CONVENTION)
+            << number;
+    }
 }
 
 TEST(Errors, NullIsAnErrorAndLeavesNull) {
