@@ -14,7 +14,10 @@ target_include_directories(convoke_llvm SYSTEM INTERFACE ${llvm_includedir})
 target_link_libraries(convoke_llvm INTERFACE ${CONVOKE_LLVM_LIBRARY})
 
 convoke_sources(tool_sources import binary diagnose render)
-add_library(convoke_tool STATIC ${tool_sources})
+# Listings are written for every instruction set, and the library has only the host's.
+file(GLOB assemblers CONFIGURE_DEPENDS src/isa/*/assembler.cpp)
+list(REMOVE_ITEM assemblers ${library_sources})
+add_library(convoke_tool STATIC ${tool_sources} ${assemblers})
 target_include_directories(convoke_tool PUBLIC src)
 target_compile_definitions(convoke_tool PRIVATE CONVOKE_LLVM_BINDIR="${llvm_bindir}")
 target_link_libraries(convoke_tool PUBLIC convoke_static convoke_llvm fmt::fmt PRIVATE ${CONVOKE_CLANG_LIBRARY})

@@ -138,6 +138,16 @@ private:
         }));
     }
 
+    void write_excerpt(OStream& json, const Excerpt& excerpt) {
+        write_text(json, "title", excerpt.title);
+        write_text(json, "hint", excerpt.hint);
+        pool_.write_list(json, "parts", excerpt.parts, [](OStream& inner, const Excerpt::Part& part) {
+            write_text(inner, "comment", part.comment);
+            write_text(inner, "code", part.code);
+            inner.attribute("step", part.step);
+        });
+    }
+
     void write_story(OStream& json, const Story& story) {
         write_text(json, "tab", story.tab);
         write_text(json, "title", story.title);
@@ -159,6 +169,7 @@ private:
             inner.attribute("spLine", line_at(story.stack, step.stack_pointer));
             inner.attribute("fpLine", line_at(story.stack, step.frame_pointer));
         });
+        pool_.write_list(json, "listings", story.listings, std::bind_front(&PageData::write_excerpt, this));
         pool_.write_list(json, "unpictured", story.unpictured, write_fact);
         pool_.write_list(json, "facts", story.facts, write_fact);
         pool_.write_list(json, "convention", story.convention, write_fact);

@@ -9,9 +9,9 @@ std::string draw(const Book& book, const PictureOptions& options) {
     return options.format == "svg" ? svg_of(book, options.theme) : html_of(book, options.theme);
 }
 
-Chapter chapter_of(const CallGroup& calls) {
+Chapter chapter_of(const CallGroup& calls, bool with_listings = false) {
     Chapter chapter{calls.front().function.name, {}};
-    for (const Call& call : calls) chapter.stories.push_back(story_of(call));
+    for (const Call& call : calls) chapter.stories.push_back(story_of(call, with_listings));
     std::ranges::stable_partition(chapter.stories, [](const Story& story) { return !story.steps.empty(); });
     if (const std::vector<const Call*> lowered = lowered_calls(calls); lowered.size() > 1) {
         for (const Call* call : lowered) chapter.targets.emplace_back(call->function.target.name);
@@ -27,7 +27,8 @@ Chapter unpaired(const std::string& name, const char* side) {
 }  // namespace
 
 std::string draw(std::span<const CallGroup> functions, const PictureOptions& options) {
-    return draw({functions.size(), [&](std::size_t index) { return chapter_of(functions[index]); }}, options);
+    const auto chapter = [&](std::size_t index) { return chapter_of(functions[index], options.format == "html"); };
+    return draw({functions.size(), chapter}, options);
 }
 
 std::string draw(const DiffReport& report, const PictureOptions& options) {

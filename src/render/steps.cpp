@@ -82,7 +82,8 @@ private:
         const std::uint32_t shadow = caller_.call.plan.facts.shadow_space;
         const std::int64_t bytes = std::exchange(stack_pointer_, 0);
         if (bytes == 0) return;
-        add(Side::caller, Moment::arguments, fmt::format("Reserve {} bytes", bytes),
+        timeline_.reserved = add(
+            Side::caller, Moment::arguments, fmt::format("Reserve {} bytes", bytes),
             {shadow > 0 ? fmt::format("The lowest {} are shadow space, which the callee may use freely.", shadow) : "",
              "Compilers often do this once, in the caller's own prologue."},
             machine_.move_stack(-bytes));
@@ -119,6 +120,19 @@ private:
         }
     }
 
+    /// Only a custom convention passes a value there.
+    [[nodiscard]] std::string warn_of_frame_pointer() const {
+        for (const ShownValue& shown : callee_.values) {
+            for (const Piece& piece : shown.value.pieces()) {
+                if (!piece.reg || register_name(piece.reg, machine_.architecture) != machine_.frame_pointer) continue;
+                return fmt::format(
+                    "Here {} travels in {}, so a real callee keeps no such frame, or uses the saved copy.", shown.name,
+                    machine_.frame_pointer);
+            }
+        }
+        return {};
+    }
+
     void enter() {
         const Call& call = caller_.call;
         const bool pushes_return = machine_.link_register.empty();
@@ -139,7 +153,7 @@ private:
                  "The callee saves the caller's {0} and points {0} at its own frame. The saved values form a chain, "
                  "from frame to frame, that a debugger can walk.",
                  machine_.frame_pointer),
-             as_sentence(std::string(machine_.caveat))},
+             as_sentence(std::string(machine_.caveat)), warn_of_frame_pointer()},
             std::string(machine_.prologue));
     }
 

@@ -39,6 +39,8 @@ struct Timeline {
     /// For each of the caller's values, the step that places it; 0 for none.
     std::vector<std::size_t> placed;
     std::size_t constant = 0;
+    /// The step that makes room for the stack arguments; 0 for none.
+    std::size_t reserved = 0;
 
     /// The last step of a moment, or the first after it if it has none.
     [[nodiscard]] std::size_t at(Moment moment) const;

@@ -195,12 +195,14 @@ Story tell(std::span<const Party> parties, const Timeline& timeline) {
     return story;
 }
 
-Story story_of(const Call& call) {
+Story story_of(const Call& call, bool with_listings) {
     const Function& function = call.function;
     Story story;
     if (call.is_lowered()) {
         const Party party(call);
-        story = tell({&party, 1}, timeline_of(party, party));
+        const Timeline timeline = timeline_of(party, party);
+        story = tell({&party, 1}, timeline);
+        if (with_listings) story.listings = excerpts_of(call, timeline);
         annotate(story, party);
         story.subtitle = describe_target(call);
         story.facts = call_facts(call);

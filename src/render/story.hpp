@@ -7,6 +7,7 @@
 
 #include "diagnose/printf.hpp"
 #include "render/contrast.hpp"
+#include "render/excerpts.hpp"
 #include "render/facts.hpp"
 #include "render/steps.hpp"
 
@@ -68,6 +69,7 @@ struct Story {
     std::string_view stack_pointer{};
     std::string_view frame_pointer{};
     std::vector<Step> steps{};
+    std::vector<Excerpt> listings{};
     /// The values that have no line.
     std::vector<Fact> unpictured{};
     std::vector<Fact> facts{};
@@ -91,7 +93,7 @@ struct Book {
     std::function<Chapter(std::size_t)> chapter;
 };
 
-Story story_of(const Call& call);
+Story story_of(const Call& call, bool with_listings = false);
 Story story_of(const Diff& diff);
 Story story_of(const FormatReport& report);
 

@@ -100,12 +100,26 @@ function drawStep(step, number, isParting) {
         detail);
 }
 
+// Adds to `parts` each node with the step that it belongs to.
+function drawListings(indexes, parts) {
+    const drawPart = part => {
+        const node = element('.part', small(part.comment), element('pre', part.code));
+        if (part.step) node.onclick = () => showStep(part.step);
+        parts.push([node, part.step]);
+        return node;
+    };
+    return element('.listings', resolve(indexes).flatMap(
+        listing => [element('h2', listing.title), small(listing.hint), ...resolve(listing.parts).map(drawPart)]));
+}
+
 function drawStage(story) {
     const steps = resolve(story.steps);
     const parting = steps.findIndex(step => step.faults);
     const items = steps.map((step, number) => drawStep(step, number, number === parting));
     const timed = [];
     const machine = drawMachine(story, timed);
+    const parts = [];
+    const listings = story.listings && drawListings(story.listings, parts);
     const back = button(() => showStep(shown.step - 1), '← Back');
     const next = button(() => showStep(shown.step + 1), 'Next →');
     const position = element('span');
@@ -129,7 +143,10 @@ function drawStage(story) {
             const names = [line === step.spLine && story.sp, line === step.fpLine && story.fp];
             node.textContent = number ? names.filter(Boolean).map(name => ` ${name}▸`).join('\n') : '';
         });
+        for (const [node, partStep] of parts) node.classList.toggle('now', number > 0 && number === partStep);
         if (number === 0) return;
+        const now = listings?.querySelector('.now');
+        if (now) listings.scrollTop = now.offsetTop - listings.clientHeight / 3;
         const changed = machine.querySelector('.box.fresh') ?? machine.querySelector('.stack .line:last-child');
         for (const node of [changed, items[number]]) node?.scrollIntoView({block: 'nearest'});
     };
@@ -137,9 +154,9 @@ function drawStage(story) {
         '.stepper', element('.controls', back, position, next), element('ol.steps', items),
         element('small.keys', 'Keys: ← and → step, Home and End jump.'));
     return element(
-        '.stage', stepper,
+        listings ? '.stage.listed' : '.stage', stepper, machine, listings,
         element(
-            '', machine, drawFacts('Not in the picture', story.unpictured), drawFacts('This call', story.facts),
+            '.facts', drawFacts('Not in the picture', story.unpictured), drawFacts('This call', story.facts),
             drawFacts('The convention', story.convention)));
 }
 
