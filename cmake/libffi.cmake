@@ -1,4 +1,4 @@
-if(NOT convoke_system STREQUAL linux OR NOT EXISTS ${PROJECT_SOURCE_DIR}/src/libffi/gates/${convoke_isa}.S)
+if(NOT convoke_system STREQUAL linux)
   return()
 endif()
 

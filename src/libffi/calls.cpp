@@ -11,7 +11,9 @@ namespace convoke::libffi {
 namespace {
 
 [[gnu::always_inline]] inline void call(ffi_cif* cif, void (*function)(), void* result, void** args) {
-    rows[cif->flags].entries[result == nullptr].load(std::memory_order_acquire)(cif, function, result, args);
+    // For a stronger order GCC stores each stack argument again, and x86 keeps loads in order anyway.
+    constexpr auto order = runs_on(Architecture::x86_32) ? std::memory_order_relaxed : std::memory_order_acquire;
+    row_of(*cif).entries[result == nullptr].load(order)(cif, function, result, args);
 }
 
 /// Runs `use` with room for a result, aligned for any type whose size that is.
@@ -24,16 +26,18 @@ void with_room_for(const ffi_type& type, Use use) {
 
 struct Chain : CallHook {
     void* closure;
+    std::optional<std::uint8_t> reg;
 };
 
 void pass_chain(CallHook& hook, isa::Registers& registers, std::byte* /*frame*/) {
-    registers.integer[x86::r10] = reinterpret_cast<isa::Word>(static_cast<Chain&>(hook).closure);
+    const auto& chain = static_cast<Chain&>(hook);
+    if (chain.reg) registers.integer[*chain.reg] = reinterpret_cast<isa::Word>(chain.closure);
 }
 
 }  // namespace
 
 void call_until_compiled(ffi_cif* cif, void (*function)(), void* result, void** args) {
-    Row& row = rows[cif->flags];
+    Row& row = row_of(*cif);
     if (convoke_plan_is_compiled(row.plan) != 0) {
         // Generated code ignores its first parameter, so a cif may stand there.
         auto* const code = reinterpret_cast<Entry*>(reinterpret_cast<void (*)()>(row.plan->entry.load()));
@@ -63,7 +67,7 @@ using namespace convoke::libffi;
 void ffi_call_go(ffi_cif* cif, void (*function)(), void* result, void** args, void* closure) {
     if (result == nullptr)
         return with_room_for(*cif->rtype, [&](void* room) { ffi_call_go(cif, function, room, args, closure); });
-    Chain chain{{pass_chain}, closure};
+    Chain chain{{pass_chain}, closure, describe(cif->abi).chain};
     with_recipe(*cif, [&](const convoke::Recipe& recipe) { interpret_call(recipe, function, result, args, &chain); });
 }
 

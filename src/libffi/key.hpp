@@ -9,7 +9,7 @@
 namespace convoke::libffi {
 
 /// All that `translate` reads of a cif, as a string of bits. Programs free and reuse their types,
-/// so only content can identify a signature. Up to eleven scalars fit in `last` alone.
+/// so only content can identify a signature. About eleven scalars fit in `last` alone.
 struct Key {
     std::span<const std::uint64_t> earlier;
     /// 0 when the cif has no key: it is bad, or enormous.
@@ -34,14 +34,19 @@ struct Key {
 /// passed by value to keep it in a register. Each word starts with a 1 bit.
 class KeyWriter {
 public:
-    [[gnu::always_inline]] Key write(ffi_abi abi, ffi_type* result, std::span<ffi_type* const> params) {
-        std::uint64_t word = add_type(8U | abi, result, 0);
+    [[gnu::always_inline]] Key write(const ffi_cif& cif) {
+        const std::span params(cif.arg_types, cif.nargs);
+        std::uint64_t word = std::bit_ceil<unsigned>(FFI_LAST_ABI) | cif.abi;
+        if (const auto count = named_count_of(cif)) word = add(word, std::uint64_t{named_count} << 32 | *count, 37);
+        word = add_type(word, cif.rtype, 0);
         for (ffi_type* param : params) word = add_type(word, param, 0);
         return {{earlier_, count_}, failed_ ? 0 : word};
     }
 
 private:
     static constexpr unsigned code_bits = 5;
+    static constexpr unsigned size_bits = std::bit_width(largest_transparent_struct);
+    static constexpr unsigned named_count = 30;
     static constexpr unsigned end_of_members = 31;
     static constexpr std::uint32_t scalar_codes =
         ((1U << FFI_TYPE_STRUCT) - 1) | 1U << FFI_TYPE_POINTER | 3U << FFI_TYPE_UINT128;
@@ -82,7 +87,9 @@ private:
             return fail();
         const std::uint64_t head = unsigned{type.type} << 4 | log_align(type);
         const bool is_large = type.size > largest_transparent_struct;
-        word = is_large ? add(word, head << 34 | type.size, 43) : add(word, head << 5 | type.size, 14);
+        // A large size starts with as many zeros as a small one has bits.
+        word = is_large ? add(word, head << (size_bits + 29) | type.size, 9 + size_bits + 29)
+                        : add(word, head << size_bits | type.size, 9 + size_bits);
         if (is_large && type.type == FFI_TYPE_STRUCT) return word;
         if (type.elements == nullptr) [[unlikely]]
             return fail();

@@ -2,7 +2,10 @@
 
 using namespace convoke::libffi;
 
-ffi_status ffi_prep_cif(ffi_cif* cif, ffi_abi abi, unsigned count, ffi_type* result, ffi_type** params) {
+namespace {
+
+[[gnu::always_inline]] inline ffi_status prepare(ffi_cif* cif, ffi_abi abi, std::optional<unsigned> named_count,
+                                                 unsigned count, ffi_type* result, ffi_type** params) {
     if (!is_known(abi)) [[unlikely]]
         return FFI_BAD_ABI;
     if (params == nullptr && count != 0) [[unlikely]]
@@ -11,19 +14,27 @@ ffi_status ffi_prep_cif(ffi_cif* cif, ffi_abi abi, unsigned count, ffi_type* res
     cif->nargs = count;
     cif->arg_types = params;
     cif->rtype = result;
+    cif->bytes = 0;
+    note_variadics(*cif, named_count);
     KeyWriter writer;
-    const Key key = writer.write(abi, result, {params, count});
+    const Key key = writer.write(*cif);
     const unsigned row = find_row(key);
     if (row == 0) [[unlikely]]
         return add_row(*cif, key);
     cif->bytes = rows[row].stack_bytes;
-    cif->flags = row;
+    set_row(*cif, row);
     return FFI_OK;
+}
+
+}  // namespace
+
+ffi_status ffi_prep_cif(ffi_cif* cif, ffi_abi abi, unsigned count, ffi_type* result, ffi_type** params) {
+    return prepare(cif, abi, std::nullopt, count, result, params);
 }
 
 ffi_status ffi_prep_cif_var(ffi_cif* cif, ffi_abi abi, unsigned named_count, unsigned count, ffi_type* result,
                             ffi_type** params) {
-    if (const ffi_status status = ffi_prep_cif(cif, abi, count, result, params)) return status;
+    if (const ffi_status status = prepare(cif, abi, named_count, count, result, params)) return status;
     for (unsigned i = named_count; i < count; ++i) {
         const ffi_type& type = *params[i];
         const bool is_narrow = type.type != FFI_TYPE_STRUCT && type.type != FFI_TYPE_COMPLEX && type.size < sizeof(int);

@@ -5,12 +5,16 @@
 #include <cstring>
 #include <span>
 
-#include "libffi/types.hpp"
+#include "libffi/closures.hpp"
+#include "libffi/table.hpp"
 
 namespace convoke::libffi {
 namespace {
 
-enum class Form : bool { plain, java };
+/// The native form is x86-32's stack, where structs stand in line.
+enum class Form : std::uint8_t { plain, java, native };
+/// What raw calls and closures use, as against the functions that convert.
+constexpr Form called_form = FFI_NATIVE_RAW_API ? Form::native : Form::plain;
 
 using RawHandler = void(ffi_cif*, void*, ffi_raw*, void*);
 
@@ -18,8 +22,10 @@ std::span<ffi_type* const> params_of(const ffi_cif* cif) { return {cif->arg_type
 
 std::size_t words_for(std::size_t bytes) { return (bytes + sizeof(ffi_raw) - 1) / sizeof(ffi_raw); }
 
+bool is_by_address(const ffi_type& type, Form form) { return has_parts(type.type) && form != Form::native; }
+
 std::size_t words_of(const ffi_type& type, Form form) {
-    if (has_parts(type.type)) return 1;
+    if (is_by_address(type, form)) return 1;
     const bool is_java_long =
         type.type == FFI_TYPE_UINT64 || type.type == FFI_TYPE_SINT64 || type.type == FFI_TYPE_DOUBLE;
     return form == Form::java && is_java_long ? 2 : words_for(type.size);
@@ -35,12 +41,12 @@ std::size_t raw_size(const ffi_cif* cif, Form form) {
 
 void unpack(const ffi_cif* cif, ffi_raw* raw, void** args, Form form) {
     for (const ffi_type* type : params_of(cif)) {
-        *args++ = has_parts(type->type) ? raw->ptr : raw;
+        *args++ = is_by_address(*type, form) ? raw->ptr : raw;
         raw += words_of(*type, form);
     }
 }
 
-void pack_one(const ffi_type& type, void* value, ffi_raw* raw) {
+void pack_one(const ffi_type& type, void* value, ffi_raw* raw, Form form) {
     switch (type.type) {
     case FFI_TYPE_UINT8: raw->uint = *static_cast<std::uint8_t*>(value); break;
     case FFI_TYPE_SINT8: raw->sint = *static_cast<std::int8_t*>(value); break;  // NOLINT(bugprone-signed-char-misuse)
@@ -49,13 +55,13 @@ void pack_one(const ffi_type& type, void* value, ffi_raw* raw) {
     case FFI_TYPE_UINT32: raw->uint = *static_cast<std::uint32_t*>(value); break;
     case FFI_TYPE_INT:
     case FFI_TYPE_SINT32: raw->sint = *static_cast<std::int32_t*>(value); break;
-    default: has_parts(type.type) ? raw->ptr = value : std::memcpy(raw, value, type.size);
+    default: is_by_address(type, form) ? raw->ptr = value : std::memcpy(raw, value, type.size);
     }
 }
 
 void pack(const ffi_cif* cif, void* const* args, ffi_raw* raw, Form form) {
     for (const ffi_type* type : params_of(cif)) {
-        pack_one(*type, *args++, raw);
+        pack_one(*type, *args++, raw, form);
         raw += words_of(*type, form);
     }
 }
@@ -67,16 +73,38 @@ void call(ffi_cif* cif, void (*function)(), void* result, ffi_raw* raw, Form for
 }
 
 template <Form form, typename Closure>
+void repack(ffi_cif* cif, void* result, void** args, void* self) {
+    auto* raw = static_cast<ffi_raw*>(alloca(raw_size(cif, form) + 1));
+    pack(cif, args, raw, form);
+    static_cast<Closure*>(self)->fun(cif, result, raw, static_cast<Closure*>(self)->user_data);
+}
+
+#if FFI_NATIVE_RAW_API
+/// The closure has no room to name `repack`, so it has a Port of its own.
+void receive_native(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
+    interpret(static_cast<ffi_raw_closure*>(record)->cif, repack<Form::native, ffi_raw_closure>, record, registers,
+              stack);
+}
+
+constinit const isa::Port native_port{isa::convoke_callback_gate, receive_native, 0, 0};
+#endif
+
+template <Form form, typename Closure>
 ffi_status prepare(Closure* closure, ffi_cif* cif, RawHandler* handler, void* user, void* code) {
-    const auto repack = [](ffi_cif* called, void* result, void** args, void* self) {
-        auto* raw = static_cast<ffi_raw*>(alloca(raw_size(called, form) + 1));
-        pack(called, args, raw, form);
-        static_cast<Closure*>(self)->fun(called, result, raw, static_cast<Closure*>(self)->user_data);
-    };
-    // A raw closure starts like an ordinary one.
-    ffi_closure start;
-    if (const ffi_status status = ffi_prep_closure_loc(&start, cif, repack, closure, code)) return status;
-    std::memcpy(closure, &start, sizeof start);
+#if FFI_NATIVE_RAW_API
+    for (const ffi_type* type : params_of(cif)) {
+        if (type->type == FFI_TYPE_STRUCT || type->type == FFI_TYPE_LONGDOUBLE) return FFI_BAD_TYPEDEF;
+    }
+    if (cif->abi != FFI_SYSV && cif->abi != FFI_THISCALL) return FFI_BAD_ABI;
+    write_trampoline(closure->tramp, &native_port, code);
+#else
+    if (!is_known(cif->abi)) return FFI_BAD_ABI;
+    write_trampoline(closure->tramp, row_of(*cif).port, code);
+    // These lie where an ordinary closure has its handler and its user's pointer.
+    closure->translate_args = repack<form, Closure>;
+    closure->this_closure = closure;
+#endif
+    closure->cif = cif;
     closure->fun = handler;
     closure->user_data = user;
     return FFI_OK;
@@ -97,15 +125,21 @@ void ffi_ptrarray_to_raw(ffi_cif* cif, void** args, ffi_raw* raw) { pack(cif, ar
 void ffi_java_ptrarray_to_raw(ffi_cif* cif, void** args, ffi_raw* raw) { pack(cif, args, raw, Form::java); }
 
 void ffi_raw_call(ffi_cif* cif, void (*function)(), void* result, ffi_raw* raw) {
-    call(cif, function, result, raw, Form::plain);
-}
-void ffi_java_raw_call(ffi_cif* cif, void (*function)(), void* result, ffi_raw* raw) {
-    call(cif, function, result, raw, Form::java);
+    call(cif, function, result, raw, called_form);
 }
 
 ffi_status ffi_prep_raw_closure_loc(ffi_raw_closure* closure, ffi_cif* cif, RawHandler* handler, void* user,
                                     void* code) {
-    return prepare<Form::plain>(closure, cif, handler, user, code);
+    return prepare<called_form>(closure, cif, handler, user, code);
+}
+
+ffi_status ffi_prep_raw_closure(ffi_raw_closure* closure, ffi_cif* cif, RawHandler* handler, void* user) {
+    return ffi_prep_raw_closure_loc(closure, cif, handler, user, closure);
+}
+
+#if !FFI_NATIVE_RAW_API
+void ffi_java_raw_call(ffi_cif* cif, void (*function)(), void* result, ffi_raw* raw) {
+    call(cif, function, result, raw, Form::java);
 }
 
 ffi_status ffi_prep_java_raw_closure_loc(ffi_java_raw_closure* closure, ffi_cif* cif, RawHandler* handler, void* user,
@@ -113,10 +147,7 @@ ffi_status ffi_prep_java_raw_closure_loc(ffi_java_raw_closure* closure, ffi_cif*
     return prepare<Form::java>(closure, cif, handler, user, code);
 }
 
-ffi_status ffi_prep_raw_closure(ffi_raw_closure* closure, ffi_cif* cif, RawHandler* handler, void* user) {
-    return ffi_prep_raw_closure_loc(closure, cif, handler, user, closure);
-}
-
 ffi_status ffi_prep_java_raw_closure(ffi_java_raw_closure* closure, ffi_cif* cif, RawHandler* handler, void* user) {
     return ffi_prep_java_raw_closure_loc(closure, cif, handler, user, closure);
 }
+#endif

@@ -17,7 +17,7 @@ std::uint16_t last_row;
 std::size_t listed_bytes;
 
 /// The key's new row, which then owns the plan, or else 0.
-unsigned append(Key key, const convoke_plan* plan, bool has_result) {
+unsigned append(Key key, const convoke_plan* plan, const ffi_cif& cif) {
     const std::size_t bytes = size_of_plan(plan->recipe.arguments.size()) + key.earlier.size_bytes();
     if (key.last == 0 || last_row + 1U == max_rows || listed_bytes + bytes > max_listed_bytes) return 0;
     if (!key.earlier.empty()) {
@@ -29,10 +29,11 @@ unsigned append(Key key, const convoke_plan* plan, bool has_result) {
     listed_bytes += bytes;
     Row& row = rows[++last_row];
     row.entries[0] = call_until_compiled;
-    row.entries[1] = has_result ? call_discarding_result : call_until_compiled;
+    row.entries[1] = cif.rtype->type != FFI_TYPE_VOID ? call_discarding_result : call_until_compiled;
     row.key = key;
-    row.stack_bytes = plan->recipe.stack_bytes;
+    row.stack_bytes = cif.bytes;
     row.plan = plan;
+    row.port = &plan->port;
     row.next = bucket_of(key);
     bucket_of(key) = last_row;
     return last_row;
@@ -43,15 +44,18 @@ unsigned append(Key key, const convoke_plan* plan, bool has_result) {
 ffi_status add_row(ffi_cif& cif, Key key) {
     convoke_plan* plan = translate(cif);
     if (plan == nullptr) return FFI_BAD_TYPEDEF;
-    cif.bytes = plan->recipe.stack_bytes;
+    cif.bytes += plan->recipe.stack_bytes;
     {
         const os::Lock lock;
-        rows[0].entries[0] = call_unlisted;
-        rows[0].entries[1] = call_discarding_result;
-        cif.flags = find_row(key);
-        if (cif.flags == 0) cif.flags = append(key, plan, cif.rtype->type != FFI_TYPE_VOID);
+        if (rows[0].port == nullptr) {
+            rows[0].entries[0] = call_unlisted;
+            rows[0].entries[1] = call_discarding_result;
+            rows[0].port = unlisted_port();
+        }
+        const unsigned found = find_row(key);
+        set_row(cif, found != 0 ? found : append(key, plan, cif));
     }
-    if (rows[cif.flags].plan != plan) convoke_plan_free(plan);
+    if (row_of(cif).plan != plan) convoke_plan_free(plan);
     return FFI_OK;
 }
 

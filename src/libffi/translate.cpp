@@ -34,25 +34,41 @@ const convoke_type* scalar_for(const ffi_type* type) {
     return type != nullptr && type->type < std::size(kinds) ? convoke_scalar(kinds[type->type]) : nullptr;
 }
 
+/// On x86-32 only such a struct has an aligned place on the stack, and libffi gives one to all that ask.
+bool holds_vectors(const ffi_type& type) {
+    return runs_on(Architecture::x86_32) && type.alignment >= widest_vector && type.size % widest_vector == 0;
+}
+
 OwnedType bytes(std::size_t count) { return build(convoke_array_new, convoke_scalar(CONVOKE_U8), count); }
+
+/// What stands for the members of a struct that is not read.
+OwnedType filling(const ffi_type& type) {
+    if (!holds_vectors(type)) return bytes(type.size);
+    const OwnedType vector = build(convoke_vector_new, convoke_scalar(CONVOKE_U8), widest_vector);
+    return build(convoke_array_new, vector.get(), type.size / widest_vector);
+}
 
 OwnedType record(const ffi_type& type, std::span<const convoke_field> fields, bool is_union = false) {
     // A size that the program set need not be a multiple of the alignment that it set.
     const std::size_t align = std::size_t{1} << std::countr_zero(type.size | std::max<std::size_t>(type.alignment, 1));
     const convoke_layout layout{fields.data(), fields.size(), type.size, align, is_union};
-    return build(convoke_layout_new, &layout);
+    OwnedType made = build(convoke_layout_new, &layout);
+    // Arm 32 aligns a struct by its members, and those that are listed may not be the true ones.
+    if (runs_on(Architecture::arm32) && made && !fields.empty())
+        const_cast<Field&>(made->type.fields.front()).align = made->type.align;
+    return made;
 }
 
 class Translator {
 public:
-    explicit Translator(ffi_abi abi) : abi_(abi) {}
+    explicit Translator(const Abi& abi) : abi_(abi) {}
 
     OwnedType operator()(ffi_type* type, std::uint32_t depth = 0) {
         if (type == nullptr || !has_size(*type) || depth > limits::nesting || ++visited_ > limits::members)
             return nullptr;
         if (!has_parts(type->type)) return OwnedType(scalar_for(type));
-        if (type->type == FFI_TYPE_STRUCT && type->size > largest_transparent_struct) {
-            const OwnedType content = bytes(type->size);
+        if (type->type == FFI_TYPE_STRUCT && (type->size > largest_transparent_struct || holds_vectors(*type))) {
+            const OwnedType content = filling(*type);
             const convoke_field field{content.get(), 0, CONVOKE_FIELD_PLAIN, 0, 0};
             return record(*type, {&field, 1});
         }
@@ -61,8 +77,7 @@ public:
 
         const convoke_type* part = scalar_for(type->elements[0]);
         if (type->type == FFI_TYPE_COMPLEX) return build(convoke_complex_new, part);
-        const bool is_passable =
-            abi_ == FFI_UNIX64 && type->size <= largest_transparent_struct && convoke_type_size(part) != 0;
+        const bool is_passable = abi_.has_vector_types && type->size <= widest_vector && convoke_type_size(part) != 0;
         return is_passable ? build(convoke_vector_new, part, type->size / convoke_type_size(part)) : nullptr;
     }
 
@@ -76,7 +91,7 @@ private:
         const Scratch<convoke_field, 4> storage(count);
         if (!members || !storage) return nullptr;
 
-        const std::size_t packing = type.alignment != 0 ? type.alignment : largest_transparent_struct;
+        const std::size_t packing = type.alignment != 0 ? type.alignment : widest_vector;
         std::size_t used = 0;
         std::size_t end = 0;
         std::size_t largest = 0;
@@ -109,7 +124,7 @@ private:
         return record(type, {fields.begin(), last + 1});
     }
 
-    ffi_abi abi_;
+    Abi abi_;
     std::uint32_t visited_ = 0;
 };
 
@@ -121,7 +136,8 @@ constexpr Client client{
 
 convoke_plan* translate(const ffi_cif& cif) {
     if (cif.nargs > limits::parameters) return nullptr;
-    Translator translator(cif.abi);
+    const Abi abi = describe(cif.abi);
+    Translator translator(abi);
     const OwnedType result = translator(cif.rtype);
     const Scratch<OwnedType> owned(cif.nargs);
     const Scratch<const Type*> params(cif.nargs);
@@ -134,14 +150,18 @@ convoke_plan* translate(const ffi_cif& cif) {
         params.items()[i] = param->type.kind == Kind::void_type ? &nothing : &param->type;
     }
 
-    // ctypes and others call printf through plain ffi_prep_cif, so every call must suit a variadic
-    // callee too. That only adds to what a fixed callee reads.
+    // ctypes and others call printf through plain ffi_prep_cif, so on x86-64 every call must suit a
+    // variadic callee too. That only adds to what a fixed callee reads.
+    const std::optional<unsigned> named_count = named_count_of(cif);
     const Signature signature{.result = &result->type,
                               .params = params.items(),
-                              .is_variadic = true,
-                              .convention = cif.abi == FFI_UNIX64 ? Convention::sysv64 : Convention::win64};
+                              .named_count = named_count.value_or(runs_on(Architecture::x86_64) ? 0 : cif.nargs),
+                              .is_variadic = named_count || runs_on(Architecture::x86_64),
+                              .convention = abi.convention};
+    static constexpr Target windows_arm64 = *find_target("aarch64-windows-msvc");
+    const Target& target = runs_on(Architecture::arm64) && named_count ? windows_arm64 : host_target;
     convoke_plan* plan = nullptr;
-    prepare(signature, host_target, &plan, {.client = client});
+    prepare(signature, target, &plan, {.client = client});
     return plan;
 }
 

@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <bit>
 
+// Later releases than 3.4.4 export these on Arm 32 too.
+#undef ffi_type_longdouble
+#undef ffi_type_complex_longdouble
+
 namespace convoke::libffi {
 namespace {
 
 template <typename T>
-constexpr ffi_type describe(unsigned short code, ffi_type** elements = nullptr) {
+constexpr ffi_type predefined(unsigned short code, ffi_type** elements = nullptr) {
     return {elements == nullptr ? sizeof(T) : 2 * sizeof(T), alignof(T), code, elements};
 }
 
@@ -38,7 +42,8 @@ bool lay_out_vector(ffi_type& type) {
         if (!is_lane(**lane) || (*lane)->type != type.elements[0]->type) return false;
         size += (*lane)->size;
     }
-    return size != 0 && store_layout(type, std::bit_ceil(size), std::min<std::size_t>(std::bit_ceil(size), 16));
+    return size != 0 &&
+           store_layout(type, std::bit_ceil(size), std::min<std::size_t>(std::bit_ceil(size), widest_vector));
 }
 
 }  // namespace
@@ -63,26 +68,28 @@ bool lay_out(ffi_type& type, std::size_t* offsets, std::uint32_t depth) {
 
 using namespace convoke::libffi;
 
-constinit ffi_type ffi_type_void = describe<char>(FFI_TYPE_VOID);
-constinit ffi_type ffi_type_pointer = describe<void*>(FFI_TYPE_POINTER);
-constinit ffi_type ffi_type_uint8 = describe<std::uint8_t>(FFI_TYPE_UINT8);
-constinit ffi_type ffi_type_sint8 = describe<std::int8_t>(FFI_TYPE_SINT8);
-constinit ffi_type ffi_type_uint16 = describe<std::uint16_t>(FFI_TYPE_UINT16);
-constinit ffi_type ffi_type_sint16 = describe<std::int16_t>(FFI_TYPE_SINT16);
-constinit ffi_type ffi_type_uint32 = describe<std::uint32_t>(FFI_TYPE_UINT32);
-constinit ffi_type ffi_type_sint32 = describe<std::int32_t>(FFI_TYPE_SINT32);
-constinit ffi_type ffi_type_uint64 = describe<std::uint64_t>(FFI_TYPE_UINT64);
-constinit ffi_type ffi_type_sint64 = describe<std::int64_t>(FFI_TYPE_SINT64);
-constinit ffi_type ffi_type_uint128 = describe<__uint128_t>(FFI_TYPE_UINT128);
-constinit ffi_type ffi_type_sint128 = describe<__int128_t>(FFI_TYPE_SINT128);
-constinit ffi_type ffi_type_float = describe<float>(FFI_TYPE_FLOAT);
-constinit ffi_type ffi_type_double = describe<double>(FFI_TYPE_DOUBLE);
-constinit ffi_type ffi_type_longdouble = describe<long double>(FFI_TYPE_LONGDOUBLE);
-constinit ffi_type ffi_type_complex_float = describe<float>(FFI_TYPE_COMPLEX, float_part);
-constinit ffi_type ffi_type_complex_double = describe<double>(FFI_TYPE_COMPLEX, double_part);
-constinit ffi_type ffi_type_complex_longdouble = describe<long double>(FFI_TYPE_COMPLEX, long_double_part);
+constinit ffi_type ffi_type_void = predefined<char>(FFI_TYPE_VOID);
+constinit ffi_type ffi_type_pointer = predefined<void*>(FFI_TYPE_POINTER);
+constinit ffi_type ffi_type_uint8 = predefined<std::uint8_t>(FFI_TYPE_UINT8);
+constinit ffi_type ffi_type_sint8 = predefined<std::int8_t>(FFI_TYPE_SINT8);
+constinit ffi_type ffi_type_uint16 = predefined<std::uint16_t>(FFI_TYPE_UINT16);
+constinit ffi_type ffi_type_sint16 = predefined<std::int16_t>(FFI_TYPE_SINT16);
+constinit ffi_type ffi_type_uint32 = predefined<std::uint32_t>(FFI_TYPE_UINT32);
+constinit ffi_type ffi_type_sint32 = predefined<std::int32_t>(FFI_TYPE_SINT32);
+constinit ffi_type ffi_type_uint64 = predefined<std::uint64_t>(FFI_TYPE_UINT64);
+constinit ffi_type ffi_type_sint64 = predefined<std::int64_t>(FFI_TYPE_SINT64);
+#ifdef FFI_TARGET_HAS_INT128
+constinit ffi_type ffi_type_uint128 = predefined<__uint128_t>(FFI_TYPE_UINT128);
+constinit ffi_type ffi_type_sint128 = predefined<__int128_t>(FFI_TYPE_SINT128);
+#endif
+constinit ffi_type ffi_type_float = predefined<float>(FFI_TYPE_FLOAT);
+constinit ffi_type ffi_type_double = predefined<double>(FFI_TYPE_DOUBLE);
+constinit ffi_type ffi_type_longdouble = predefined<long double>(FFI_TYPE_LONGDOUBLE);
+constinit ffi_type ffi_type_complex_float = predefined<float>(FFI_TYPE_COMPLEX, float_part);
+constinit ffi_type ffi_type_complex_double = predefined<double>(FFI_TYPE_COMPLEX, double_part);
+constinit ffi_type ffi_type_complex_longdouble = predefined<long double>(FFI_TYPE_COMPLEX, long_double_part);
 
 ffi_status ffi_get_struct_offsets(ffi_abi abi, ffi_type* type, size_t* offsets) {
-    if (!is_known(abi)) return FFI_BAD_ABI;
+    if (!is_in_range(abi)) return FFI_BAD_ABI;
     return type != nullptr && type->type == FFI_TYPE_STRUCT && lay_out(*type, offsets) ? FFI_OK : FFI_BAD_TYPEDEF;
 }

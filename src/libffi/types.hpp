@@ -4,15 +4,18 @@
 
 #include <cstdint>
 
+#include "libffi/abis.hpp"
 #include "model/limits.hpp"
 
 namespace convoke::libffi {
 
-/// With no vector wider than 16 bytes, no convention here looks inside a larger struct. Neither may
-/// we: ctypes lists a pointer for each array in such a struct, and only the size is true.
-inline constexpr std::size_t largest_transparent_struct = 16;
+inline constexpr std::size_t widest_vector = 16;
 
-inline bool is_known(ffi_abi abi) { return abi > FFI_FIRST_ABI && abi < FFI_LAST_ABI; }
+/// No convention here looks inside a larger struct. Neither may we: ctypes lists a pointer for each
+/// array in such a struct, and only the size is true.
+inline constexpr std::size_t largest_transparent_struct = runs_on(Architecture::x86_64)   ? widest_vector
+                                                          : runs_on(Architecture::x86_32) ? 2 * sizeof(long double)
+                                                                                          : 4 * sizeof(long double);
 
 inline bool has_parts(unsigned code) {
     return code == FFI_TYPE_STRUCT || code == FFI_TYPE_COMPLEX || code == FFI_TYPE_VECTOR;

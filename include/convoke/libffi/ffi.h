@@ -36,7 +36,11 @@ FFI_API size_t ffi_get_closure_size(void);
 #define FFI_TYPE_INT 1
 #define FFI_TYPE_FLOAT 2
 #define FFI_TYPE_DOUBLE 3
+#ifdef __arm__
+#define FFI_TYPE_LONGDOUBLE FFI_TYPE_DOUBLE
+#else
 #define FFI_TYPE_LONGDOUBLE 4
+#endif
 #define FFI_TYPE_UINT8 5
 #define FFI_TYPE_SINT8 6
 #define FFI_TYPE_UINT16 7
@@ -62,19 +66,33 @@ typedef struct _ffi_type {
 } ffi_type;
 
 FFI_EXTERN ffi_type ffi_type_void, ffi_type_pointer;
-FFI_EXTERN ffi_type ffi_type_uint8, ffi_type_uint16, ffi_type_uint32, ffi_type_uint64, ffi_type_uint128;
-FFI_EXTERN ffi_type ffi_type_sint8, ffi_type_sint16, ffi_type_sint32, ffi_type_sint64, ffi_type_sint128;
+FFI_EXTERN ffi_type ffi_type_uint8, ffi_type_uint16, ffi_type_uint32, ffi_type_uint64;
+FFI_EXTERN ffi_type ffi_type_sint8, ffi_type_sint16, ffi_type_sint32, ffi_type_sint64;
 FFI_EXTERN ffi_type ffi_type_float, ffi_type_double, ffi_type_longdouble;
 FFI_EXTERN ffi_type ffi_type_complex_float, ffi_type_complex_double, ffi_type_complex_longdouble;
+#ifdef FFI_TARGET_HAS_INT128
+FFI_EXTERN ffi_type ffi_type_uint128, ffi_type_sint128;
+#endif
+
+/* libffi 3.4.4 has no such symbols there. */
+#ifdef __arm__
+#define ffi_type_longdouble ffi_type_double
+#define ffi_type_complex_longdouble ffi_type_complex_double
+#endif
 
 #define ffi_type_schar ffi_type_sint8
 #define ffi_type_sshort ffi_type_sint16
 #define ffi_type_sint ffi_type_sint32
-#define ffi_type_slong ffi_type_sint64
 #define ffi_type_uchar ffi_type_uint8
 #define ffi_type_ushort ffi_type_uint16
 #define ffi_type_uint ffi_type_uint32
+#if FFI_SIZEOF_ARG == 8
+#define ffi_type_slong ffi_type_sint64
 #define ffi_type_ulong ffi_type_uint64
+#else
+#define ffi_type_slong ffi_type_sint32
+#define ffi_type_ulong ffi_type_uint32
+#endif
 
 /* Lays the struct out anew. `offsets` may be null. */
 FFI_API ffi_status ffi_get_struct_offsets(ffi_abi abi, ffi_type* type, size_t* offsets);
@@ -89,6 +107,9 @@ typedef struct {
     ffi_type* rtype;
     unsigned bytes;
     unsigned flags;
+#ifdef FFI_EXTRA_CIF_FIELDS
+    FFI_EXTRA_CIF_FIELDS;
+#endif
 } ffi_cif;
 
 FFI_API ffi_status ffi_prep_cif(ffi_cif* cif, ffi_abi abi, unsigned count, ffi_type* result, ffi_type** params);
@@ -115,7 +136,7 @@ typedef struct {
     ffi_cif* cif;
     void (*fun)(ffi_cif*, void*, void**, void*);
     void* user_data;
-} ffi_closure;
+} ffi_closure __attribute__((aligned(8)));
 
 /* Returns the writable closure, and puts the address to call in `code`. */
 FFI_API void* ffi_closure_alloc(size_t size, void** code);
@@ -139,7 +160,8 @@ FFI_API ffi_status ffi_prep_go_closure(ffi_go_closure* closure, ffi_cif* cif,
 FFI_API void ffi_call_go(ffi_cif* cif, void (*function)(void), void* result, void** args, void* closure);
 
 /* The raw APIs: arguments packed into words, with structs by address. Java's form gives 64-bit
-   integers and doubles two words each. */
+   integers and doubles two words each. Where the raw API is native, its calls and closures take the
+   words as the stack holds them, with structs in line. */
 
 typedef union {
     ffi_sarg sint;
@@ -150,18 +172,23 @@ typedef union {
 } ffi_raw;
 typedef ffi_raw ffi_java_raw;
 
-#define CONVOKE_RAW_CLOSURE                                     \
-    struct {                                                    \
-        char tramp[FFI_TRAMPOLINE_SIZE];                        \
-        ffi_cif* cif;                                           \
-        void (*translate_args)(ffi_cif*, void*, void**, void*); \
-        void* this_closure;                                     \
-        void (*fun)(ffi_cif*, void*, ffi_raw*, void*);          \
-        void* user_data;                                        \
+#if FFI_NATIVE_RAW_API
+#define CONVOKE_RAW_TRANSLATION
+#else
+#define CONVOKE_RAW_TRANSLATION void (*translate_args)(ffi_cif*, void*, void**, void*), *this_closure;
+#endif
+#define CONVOKE_RAW_CLOSURE                            \
+    struct {                                           \
+        char tramp[FFI_TRAMPOLINE_SIZE];               \
+        ffi_cif* cif;                                  \
+        CONVOKE_RAW_TRANSLATION                        \
+        void (*fun)(ffi_cif*, void*, ffi_raw*, void*); \
+        void* user_data;                               \
     }
 typedef CONVOKE_RAW_CLOSURE ffi_raw_closure;
 typedef CONVOKE_RAW_CLOSURE ffi_java_raw_closure;
 #undef CONVOKE_RAW_CLOSURE
+#undef CONVOKE_RAW_TRANSLATION
 
 FFI_API size_t ffi_raw_size(ffi_cif* cif);
 FFI_API void ffi_ptrarray_to_raw(ffi_cif* cif, void** args, ffi_raw* raw);
@@ -175,12 +202,14 @@ FFI_API ffi_status ffi_prep_raw_closure_loc(ffi_raw_closure* closure, ffi_cif* c
 FFI_API size_t ffi_java_raw_size(ffi_cif* cif);
 FFI_API void ffi_java_ptrarray_to_raw(ffi_cif* cif, void** args, ffi_java_raw* raw);
 FFI_API void ffi_java_raw_to_ptrarray(ffi_cif* cif, ffi_java_raw* raw, void** args);
+#if !FFI_NATIVE_RAW_API
 FFI_API void ffi_java_raw_call(ffi_cif* cif, void (*function)(void), void* result, ffi_java_raw* raw);
 FFI_API ffi_status ffi_prep_java_raw_closure(ffi_java_raw_closure* closure, ffi_cif* cif,
                                              void (*handler)(ffi_cif*, void*, ffi_java_raw*, void*), void* user);
 FFI_API ffi_status ffi_prep_java_raw_closure_loc(ffi_java_raw_closure* closure, ffi_cif* cif,
                                                  void (*handler)(ffi_cif*, void*, ffi_java_raw*, void*), void* user,
                                                  void* code);
+#endif
 
 /* NOLINTEND(modernize-*, bugprone-macro-parentheses) */
 

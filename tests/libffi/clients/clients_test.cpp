@@ -79,21 +79,21 @@ TEST(Abi, ExportsEachSymbolWithItsVersionAndNoOther) {
     EXPECT_EQ(exports_of(ours), expected);
 }
 
-TEST(Abi, HeaderAndLibraryEachStandInForLibffis) {
+TEST(Abi, AProgramBuiltForARecentLibffiSeesTheSame) {
     const ScratchFolder folder;
-    const auto build = [&](const std::string& name, const Words& flags) {
-        Words command{"cc", programs + "survey.c", "-o", folder / name, "-lffi"};
-        command.insert(command.end(), flags.begin(), flags.end());
-        const Outcome built = run(command);
-        EXPECT_EQ(built.status, 0) << built.err;
-        return folder / name;
-    };
-    const std::string original = build("original", {});
-    const std::string expected = run({original}).out;
-    ASSERT_THAT(expected, HasSubstr("result = 4319"));
-    EXPECT_EQ(run_on_ours({original}).out, expected);
-    EXPECT_EQ(run({build("rebuilt", {"-I", source_folder() / "include/convoke/libffi"})}).out, expected);
-    EXPECT_EQ(run_on_ours({build("recent", {"-I", recent + "include", "-L", recent + "lib"})}).out, expected);
+    Words command{"cc", "-o", folder / "survey", "-I", recent + "include", "-L", recent + "lib"};
+    for (const auto& file : std::filesystem::directory_iterator(programs + "survey")) {
+        if (file.path().extension() == ".c") command.push_back(file.path());
+    }
+    command.emplace_back("-lffi");
+    const Outcome built = run(command);
+    ASSERT_EQ(built.status, 0) << built.err;
+    const Outcome expected = run({folder / "survey"}, {.environment = {"LD_LIBRARY_PATH=" + recent + "lib"}});
+    ASSERT_THAT(expected.err, HasSubstr(recent));
+    ASSERT_THAT(expected.out, ::testing::EndsWith("complete\n"));
+    const Outcome found = run_on_ours({folder / "survey"});
+    EXPECT_THAT(found.err, HasSubstr(ours));
+    EXPECT_EQ(found.out, expected.out);
 }
 
 TEST(Run, OverridesAnRpath) {

@@ -1,0 +1,47 @@
+// The ways into a callback that only libffi has. isa/arm32/gates.S says what its callback gate expects.
+
+#include "isa/gates.inc"
+
+.syntax unified
+.arm
+
+// Makes a trampoline's frame, for the record in ip.
+.macro open_gate name
+    .balign 4
+    begin \name
+    .fnstart
+    push {r11, lr}
+    .save {r11, lr}
+    mov r11, sp
+    .setfp r11, sp
+    str ip, [sp, #-8]!
+.endm
+
+// For a caller that passes the record as its static chain.
+.text
+open_gate convoke_chain_gate
+    ldr lr, 2f
+1:  add lr, pc, lr
+    ldr pc, [lr]
+2:  .word convoke_chain_port - (1b + 8)
+    .fnend
+end convoke_chain_gate
+
+// The Port is that of the row of the closure's cif.
+open_gate convoke_embedded_gate
+    ldr lr, [ip, #12]
+    ldr lr, [lr, #20]
+    ldr lr, [lr, #36]
+    ldr pc, [lr]
+    .fnend
+end convoke_embedded_gate
+
+// A trampoline to copy, which takes its own address for the record. That of the gate follows it.
+.section .rodata
+.balign 4
+begin convoke_embedded_trampoline, %object
+    sub ip, pc, #8
+    ldr pc, [ip, #CONVOKE_RECORD_PORT_AT]
+end convoke_embedded_trampoline
+
+.section .note.GNU-stack, "", %progbits
