@@ -1,4 +1,6 @@
+#include <linux/membarrier.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -27,9 +29,32 @@ std::byte* map(std::size_t size) {
     return pages == MAP_FAILED ? nullptr : static_cast<std::byte*>(pages);
 }
 
+int executable() {
+#if defined(__aarch64__)
+    if ((getauxval(AT_HWCAP2) & HWCAP2_BTI) != 0) return PROT_READ | PROT_EXEC | PROT_BTI;
+#endif
+    return PROT_READ | PROT_EXEC;
+}
+
+/// On every core. On RISC-V this is riscv_flush_icache, which also has the other threads run fence.i.
+void flush_caches(std::span<std::byte> code) {
+    auto* start = reinterpret_cast<char*>(code.data());
+    __builtin___clear_cache(start, start + code.size());
+}
+
+/// An Arm core may run what it fetched before a flush, until its next context synchronization event.
+void synchronize_threads() {
+#if defined(__aarch64__) || defined(__arm__)
+    syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
+    syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
+#endif
+}
+
 bool seal_and_move(std::span<std::byte> draft, std::byte* place) {
-    return mprotect(draft.data(), draft.size(), PROT_READ | PROT_EXEC) == 0 &&
-           mremap(draft.data(), draft.size(), draft.size(), MREMAP_MAYMOVE | MREMAP_FIXED, place) != MAP_FAILED;
+    if (mprotect(draft.data(), draft.size(), executable()) != 0) return false;
+    // Other threads run the kept code from these pages as soon as they have moved.
+    flush_caches(draft);
+    return mremap(draft.data(), draft.size(), draft.size(), MREMAP_MAYMOVE | MREMAP_FIXED, place) != MAP_FAILED;
 }
 
 /// PR_SET_MDWE forbids a mapping to become executable, but lets a new one start so.
@@ -37,9 +62,8 @@ bool map_as_file(std::span<const std::byte> draft, std::byte* place) {
     const int file = memfd_create("convoke", MFD_CLOEXEC);
     if (file < 0) return false;
     // Plain system calls, because write and close are cancellation points and the caller holds a lock.
-    const bool mapped =
-        syscall(SYS_write, file, draft.data(), draft.size()) == static_cast<long>(draft.size()) &&
-        mmap(place, draft.size(), PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, file, 0) != MAP_FAILED;
+    const bool mapped = syscall(SYS_write, file, draft.data(), draft.size()) == static_cast<long>(draft.size()) &&
+                        mmap(place, draft.size(), executable(), MAP_PRIVATE | MAP_FIXED, file, 0) != MAP_FAILED;
     syscall(SYS_close, file);
     return mapped;
 }
@@ -81,6 +105,10 @@ bool publish_code(std::byte* place, std::span<const std::byte> code) {
             published = map_as_file({draft, size}, place - kept);
             unmap({draft, size});
         }
+    }
+    if (published) {
+        flush_caches({place - kept, size});
+        synchronize_threads();
     }
     errno = callers_errno;
     return published;
