@@ -21,6 +21,10 @@ struct Memory {
     friend bool operator==(Memory, Memory) = default;
 };
 
+constexpr std::uint32_t magnitude(std::int32_t offset) {
+    return offset < 0 ? 0 - static_cast<std::uint32_t>(offset) : static_cast<std::uint32_t>(offset);
+}
+
 /// What the writers of stubs must know of an instruction set.
 struct Processor {
     std::uint8_t word;
@@ -28,6 +32,8 @@ struct Processor {
     Gpr frame_pointer;
     /// The integer registers that a stub may take, as bits. The Assembler has any others to itself.
     std::uint32_t temporaries;
+    /// Those that it leaves alone unless a convention names them, because a platform may have its own use.
+    std::uint32_t platform_registers = 0;
     /// Those whose low byte has a name.
     std::uint32_t byte_registers = ~0U;
     /// The vector registers that may carry 8 or 16 bytes of a copy.
@@ -115,6 +121,10 @@ public:
 
 protected:
     ~Assembler() = default;
+
+    [[nodiscard]] std::int32_t distance_to(std::size_t target) const {
+        return static_cast<std::int32_t>(target - size_);
+    }
 
     /// The low `size` bytes of `bits`, lowest first.
     void put(std::uint32_t bits, std::size_t size) {

@@ -33,6 +33,10 @@
 #ifndef CONVOKE_PACKS_VECTORS
 #define CONVOKE_PACKS_VECTORS 0
 #endif
+// How many of them this processor has. Only C++ reads it.
+#ifndef CONVOKE_VECTORS_PRESENT
+#define CONVOKE_VECTORS_PRESENT CONVOKE_VECTOR_COUNT
+#endif
 // What stands above a float in a wider register.
 #ifndef CONVOKE_VECTOR_FILL
 #define CONVOKE_VECTOR_FILL 0

@@ -59,6 +59,8 @@ const Recipe& plain_recipe() {
     // Neither fails on four pointers.
     static_cast<void>(lower_on<host_target.architecture>(isa::plain_signature(sizeof(void*)), host_target, plan));
     static_cast<void>(make_recipe(plan, sizeof(void*), moves, recipe));
+    // A stub must not save a register that this processor lacks.
+    recipe.scratch.vector &= static_cast<std::uint32_t>((std::uint64_t{1} << CONVOKE_VECTORS_PRESENT) - 1);
     return recipe;
 }
 

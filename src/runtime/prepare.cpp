@@ -46,7 +46,8 @@ bool is_reachable(const Recipe& recipe) {
     const auto is_loaded = [](const Move& move) {
         return move.reg.bank != Bank::x87 &&
                (move.reg.bank != Bank::mmx || (CONVOKE_WORD == 4 && move.reg.number < 3)) &&
-               (move.reg.bank != Bank::vector || CONVOKE_PACKS_VECTORS || move.reg.number < CONVOKE_VECTOR_COUNT);
+               (move.reg.bank != Bank::vector || (CONVOKE_PACKS_VECTORS ? move.reg.number * move.reg.width / 8
+                                                                        : move.reg.number) < CONVOKE_VECTORS_PRESENT);
     };
     const auto is_stored = [&](const Move& move) {
         return move.reg.bank == Bank::x87 ? move.reg.number < recipe.result.x87_count : is_loaded(move);
@@ -60,6 +61,8 @@ convoke_status fill(convoke_plan& made, const Plan& plan, std::size_t move_count
     auto* moves = reinterpret_cast<Move*>(objects + made.objects.size());
     Recipe& recipe = made.recipe;
     if (!make_recipe(plan, CONVOKE_WORD, {moves, move_count}, recipe)) return CONVOKE_LIMIT_EXCEEDED;
+    if (recipe.preserved.vector != 0 && !isa::has_vectors_of(recipe.preserved_vector_bytes))
+        return CONVOKE_UNSUPPORTED_CONVENTION;
     if (!isa::has_vectors_of(recipe.vector_width)) return CONVOKE_UNSUPPORTED_TYPE;
     if (is_custom(plan.convention) && !is_reachable(recipe)) return CONVOKE_BAD_PLACE;
     recipe.client = preparation.client;

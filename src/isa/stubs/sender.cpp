@@ -7,7 +7,7 @@ namespace convoke::isa {
 void Sender::start_frame() {
     reserve(callee.caller);
     note(Purpose::keep);
-    if ((callee.integers_out & bit(processor.frame_pointer)) != 0) code.give_up();
+    check_places(callee);
     if (!loses_frame_pointer()) return;
     frame_pointer_slot_ = reserve_word();
     code.store(frame_pointer_slot_, processor.frame_pointer, word);

@@ -48,7 +48,7 @@ StubWriter::Needs StubWriter::write_pass() {
     busy_ = {entry.integers_in};
     for (const Move& move : entry.arguments) occupy(move.reg);
     if (has_record_ && processor.record) busy_.integer |= bit(*processor.record);
-    if ((entry.integers_out & bit(processor.frame_pointer)) != 0) code.give_up();
+    check_places(entry);
 
     note(Purpose::enter);
     code.land(has_record_);
@@ -61,9 +61,19 @@ StubWriter::Needs StubWriter::write_pass() {
         note(Purpose::leave);
         code.leave(entry.callee_pops);
     }
-    const RegisterSet saved{changed_.integer & processor.temporaries & ~entry.scratch.integer,
+    const RegisterSet saved{changed_.integer & nameable() & ~entry.scratch.integer,
                             changed_.vector & ~entry.scratch.vector & (entry.preserved.vector | plain.scratch.vector)};
     return {frame_, saved, tail_frame_ == frame_ && saved == RegisterSet{}};
+}
+
+/// The integer registers, other than the frame pointer, that may hold a value of a convention's.
+std::uint32_t StubWriter::nameable() const {
+    return processor.temporaries | (processor.platform_registers & plain.scratch.integer);
+}
+
+void StubWriter::check_places(const Recipe& recipe) {
+    const std::uint32_t named = (recipe.integers_in & ~bit(processor.frame_pointer)) | recipe.integers_out;
+    if ((named & ~nameable()) != 0) code.give_up();
 }
 
 /// The registers that an unwinder gives back to whoever catches an exception.

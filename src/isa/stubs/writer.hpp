@@ -34,6 +34,9 @@ protected:
     [[nodiscard]] bool is_listing() const { return listener_ != nullptr; }
     void note(Purpose purpose, std::uint32_t argument = 0) const;
 
+    /// Gives up if a value travels in a register that the frame or the Assembler needs.
+    void check_places(const Recipe& recipe);
+
     [[nodiscard]] RegisterSet set_of(Register reg) const;
     /// From now on the register holds something, or no longer does.
     void occupy(Register reg);
@@ -104,6 +107,7 @@ private:
 
     [[nodiscard]] bool has_frame() const { return !granted_.is_leaf || (has_record_ && !processor.record); }
     Needs write_pass();
+    [[nodiscard]] std::uint32_t nameable() const;
     [[nodiscard]] RegisterSet unwound() const;
     [[nodiscard]] Shape shape() const;
     enum class Saves : std::uint8_t { measure, store, load };
