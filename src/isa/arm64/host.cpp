@@ -1,0 +1,21 @@
+#include <bit>
+
+#include "isa/gates.hpp"
+
+namespace convoke::isa {
+
+bool has_vectors_of(std::uint32_t width) { return width <= 16; }
+
+bool runs_generated_code() { return true; }
+
+extern "C" [[gnu::visibility("hidden")]] const std::array<std::uint32_t, sizeof(Trampoline) / 4>
+    convoke_model_trampoline;
+
+Trampoline trampoline_for(std::int32_t distance) {
+    // The model's second instruction loads from its own address.
+    auto instructions = convoke_model_trampoline;
+    instructions[1] |= static_cast<std::uint32_t>(distance - 4) / 4 << 5;
+    return std::bit_cast<Trampoline>(instructions);
+}
+
+}  // namespace convoke::isa
