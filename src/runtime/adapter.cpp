@@ -69,12 +69,16 @@ void for_each_argument(const Recipe& to, const void* const* bound, auto visit) {
     }
 }
 
-convoke_status check(const Recipe& from, const convoke_plan& to, const void* const* bound) {
+std::uint32_t result_size(const convoke_plan& plan) { return plan.returns_this ? 0 : plan.recipe.result.size; }
+
+convoke_status check(const convoke_plan& caller, const convoke_plan& to, const void* const* bound) {
+    const Recipe& from = caller.recipe;
     const auto is_bound = [&](const Object& object) {
-        return bound != nullptr && bound[object.move->argument] != nullptr;
+        const bool is_bytes = object.lifetime.copy == nullptr && object.lifetime.destroy == nullptr;
+        return !is_bytes && bound != nullptr && bound[object.move->argument] != nullptr;
     };
     if (std::ranges::any_of(to.objects, is_bound)) return CONVOKE_UNSUPPORTED_TYPE;
-    bool agrees = from.result.size == to.recipe.result.size;
+    bool agrees = result_size(caller) == result_size(to);
     auto next = from.arguments.begin();
     for_each_argument(to.recipe, bound, [&](const Move& move, const void* value) {
         if (value != nullptr) return;
@@ -124,7 +128,7 @@ convoke_status convoke_adapter_new(const convoke_plan* from, const convoke_plan*
     *out = nullptr;
     if (from == nullptr || to == nullptr || (function == nullptr && !to->recipe.dispatch.slot))
         return CONVOKE_NULL_ARGUMENT;
-    if (const convoke_status status = check(from->recipe, *to, bound)) return status;
+    if (const convoke_status status = check(*from, *to, bound)) return status;
     Adapter* adapter = new_adapter(*from, *to, bound);
     if (adapter == nullptr) return CONVOKE_OUT_OF_MEMORY;
     adapter->function = function;

@@ -68,6 +68,8 @@ void before_call(CallHook& hook, isa::Registers& /*registers*/, std::byte* frame
 
 void call_with_objects(const convoke_plan& plan, void (*function)(), void* result, void* const* given, Watch* watch) {
     const std::span<const Object> objects = plan.objects;
+    void* unwanted = nullptr;
+    if (plan.returns_this) result = static_cast<void*>(&unwanted);
     Frame frame;
     frame.reserve(static_cast<std::uint32_t>(objects.size() * sizeof(Life)), alignof(Life));
     const std::uint32_t args_at = frame.reserve(plan.recipe.argument_count * CONVOKE_WORD, CONVOKE_WORD);
@@ -103,6 +105,7 @@ void call_with_objects(const convoke_plan& plan, void (*function)(), void* resul
 
 void handle_with_objects(const convoke_plan& plan, convoke_handler* handler, void* result, void* const* args,
                          void* user) {
+    if (plan.returns_this) std::memcpy(result, args[0], sizeof(void*));
     const std::size_t count = plan.objects.size();
     const std::span lives(static_cast<Life*>(__builtin_alloca(count * sizeof(Life))), count);
     // Microsoft's callees destroy from left to right.

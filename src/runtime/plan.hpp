@@ -42,6 +42,8 @@ struct convoke_plan {
     /// These two are under the lock. The number is 0 until an adapter needs one, and is never used again.
     mutable std::uint64_t number = 0;
     mutable convoke::AdapterMemo memo;
+    /// A constructor or destructor that is void to its users hands `this` back. That is then the first object.
+    bool returns_this = false;
     std::span<const convoke::Object> objects;
     convoke::Recipe recipe;
 };

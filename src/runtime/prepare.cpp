@@ -67,6 +67,7 @@ convoke_status fill(convoke_plan& made, const Plan& plan, std::size_t move_count
     if (is_custom(plan.convention) && !is_reachable(recipe)) return CONVOKE_BAD_PLACE;
     recipe.client = preparation.client;
     recipe.dispatch = preparation.dispatch;
+    if (made.returns_this) *objects++ = {moves, {}, true};
     return made.objects.empty() ? CONVOKE_OK : list_objects(plan, preparation, recipe, objects);
 }
 
@@ -84,10 +85,13 @@ convoke_status prepare(const Signature& signature, const Target& target, convoke
     if (!plan.facts.is_native) return CONVOKE_UNSUPPORTED_CONVENTION;
 
     const std::size_t move_count = count_moves(plan);
-    const auto object_count = static_cast<std::size_t>(std::ranges::count_if(plan.params, is_object));
+    const bool returns_this = signature.result->kind == Kind::void_type && plan.result.type->kind != Kind::void_type;
+    const auto object_count =
+        static_cast<std::size_t>(std::ranges::count_if(plan.params, is_object) + (returns_this ? 1 : 0));
     void* memory = os::allocate(size_of_plan(move_count, object_count));
     if (memory == nullptr) return CONVOKE_OUT_OF_MEMORY;
     auto* made = new (memory) convoke_plan;
+    made->returns_this = returns_this;
     made->objects = {reinterpret_cast<Object*>(made + 1), object_count};
     if (const convoke_status status = fill(*made, plan, move_count, preparation)) {
         os::release(memory);
