@@ -50,7 +50,11 @@ public:
     template <typename F, typename Prototype = detail::PrototypeOf<F>>
     static Result<CallPlan> of(CallOptions options = {}) {
         static_assert(!std::is_void_v<Prototype>, "this is no function with a fixed list of parameters: use make");
-        if (options.convention == CONVOKE_DEFAULT) {
+        // An ordinary method stays one under another compiler's rules.
+        constexpr bool is_ordinary_method =
+            Prototype::role == CONVOKE_METHOD &&
+            Prototype::convention == detail::PrototypeOf<void (CallOptions::*)()>::convention;
+        if (options.convention == CONVOKE_DEFAULT && !is_ordinary_method) {
             options.convention = Prototype::convention;
             options.regparm = Prototype::regparm;
         }

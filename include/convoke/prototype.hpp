@@ -127,7 +127,7 @@ CONVOKE_FUNCTIONS(CONVOKE_WIN64, 0, (ms_abi), (ms_abi))
 CONVOKE_METHODS(CONVOKE_WIN64, (ms_abi))
 #endif
 
-#if defined(__clang__) && (defined(__i386__) || defined(__x86_64__))
+#if defined(__clang__) && (defined(__i386__) || (defined(__x86_64__) && defined(_WIN32)))
 CONVOKE_FUNCTIONS(CONVOKE_VECTORCALL, 0, (vectorcall), (vectorcall))
 #endif
 

@@ -13,7 +13,7 @@ class CodeAddress {
 public:
     CodeAddress(std::nullptr_t) noexcept {}
     template <typename F, typename = detail::PrototypeOf<F*>>
-    CodeAddress(F* function) noexcept : function_(reinterpret_cast<void (*)()>(function)) {}
+    CodeAddress(F* function) noexcept : function_(std::bit_cast<void (*)()>(function)) {}
     template <typename F, typename Class>
     CodeAddress(F Class::* method) noexcept : function_(place_of(method).function) {}
 

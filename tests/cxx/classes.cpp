@@ -167,7 +167,7 @@ TEST(Methods, ConstructAndDestroy) {
     const CallPlan destroy = CallPlan::destructor({.slot = 0}).value();
     each_way(construct, [&] {
         alignas(Built) std::byte room[sizeof(Built)];
-        construct.call(const_cast<void*>(static_cast<const void*>(construct_built)), room, Tracked(4), 2.5);
+        construct.call(construct_built, room, Tracked(4), 2.5);
         EXPECT_EQ(std::launder(reinterpret_cast<Built*>(room))->part.value(), 10);
         destroy.call_virtual(room);
     });

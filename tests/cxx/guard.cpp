@@ -1,15 +1,12 @@
 // The guard, against the functions in foreign/liars.S.
 
 #include <atomic>
-#if defined(__i386__) || defined(__x86_64__)
-#include <x86gprintrin.h>
-#endif
 
 #include "support/isolation.hpp"
 #include "tracked.hpp"
 
 extern "C" int pops_too_much(), spoils_an_integer(), spoils_the_frame_pointer(), spoils_a_vector(),
-    sets_the_direction_flag(), leaves_a_float();
+    sets_the_direction_flag(), leaves_a_float(), read_flags();
 
 namespace convoke::testing {
 namespace {
@@ -27,13 +24,16 @@ constexpr const char *integer = "r5", *frame_pointer = "r11";
 constexpr const char *integer = "s2", *frame_pointer = "s0";
 #endif
 
-/// Lies a few times, as what is not made good would add up.
+/// Lies until the call is compiled, as what is not made good would add up.
 Violation violation_of(int (*liar)(), const CallOptions& options = {}) {
     const CallPlan plan = CallPlan::of<int()>(options).value();
-    Guarded<int> outcome{};
-    for (int turn = 0; turn < 10; ++turn) outcome = guarded_call<int>(plan, liar);
-    EXPECT_EQ(outcome.value, 7);
-    return outcome.violation.value();
+    const Violation first = guarded_call<int>(plan, liar).violation.value();
+    for (int turn = 0; turn < enough_to_compile; ++turn) {
+        const Guarded<int> outcome = guarded_call<int>(plan, liar);
+        EXPECT_EQ(outcome.value, 7);
+        EXPECT_STREQ(outcome.violation.value().message, first.message);
+    }
+    return first;
 }
 
 /// The fields that are set, one letter each.
@@ -70,7 +70,7 @@ TEST(Guard, SeesAFloatRegister) { EXPECT_EQ(faults_in(violation_of(spoils_a_vect
 #if defined(__i386__) || defined(__x86_64__)
 TEST(Guard, SeesAndMendsTheDirectionFlagAndTheFloatStack) {
     EXPECT_EQ(faults_in(violation_of(sets_the_direction_flag)), "d");
-    EXPECT_EQ(__readeflags() & 0x400, 0U);
+    EXPECT_EQ(read_flags() & 0x400, 0);
     EXPECT_EQ(violation_of(leaves_a_float).x87_drift, 1);
     // With a full stack this would be a NaN.
     const volatile long double half = 0.5L;
