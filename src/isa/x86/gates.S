@@ -143,10 +143,10 @@
 .macro recover
     sub SP, STEP_DOWN
     push AX
-    // Only read through a frame pointer that points a little way up the stack.
+    // Only read through a frame pointer that points into our own frames, or just below them.
     mov AX, BP
     sub AX, SP
-    cmp AX, 0x10000
+    cmp AX, STEP_DOWN + 768
     jae 1f
     lea AX, [BP + SELF]
     cmp [AX], AX
