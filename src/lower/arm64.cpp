@@ -227,6 +227,11 @@ std::optional<Refusal> lower_on<Architecture::arm64>(const Signature& signature,
         const Type& result = *signature.result;
         if (result.kind == Kind::vector && result.size < 8) return Refusal{Rule::vector_without_abi, &result};
     }
+    if (target.system == System::apple) {
+        for (const Type* type : signature.params.subspan(signature.named_count)) {
+            if (type->kind == Kind::floating && type->size == 2) return Refusal{Rule::apple_variadic_half, type};
+        }
+    }
     set_facts(plan, facts_of(target));
     Lowering(signature, target, plan).run();
     if (plan.result.type != signature.result) plan.result.rule = Rule::returns_this;

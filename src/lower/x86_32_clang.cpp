@@ -37,6 +37,14 @@ const Type& largest_member(const Type& type) {
     return *std::ranges::max(type.fields, {}, [](const Field& field) { return field.type->size; }).type;
 }
 
+/// Clang then stores all stack arguments as the members of one struct.
+bool builds_in_place(const Call& call) {
+    return std::ranges::any_of(call.signature.params, [&](const Type* type) {
+        const auto passing = class_argument(*type, call.target);
+        return passing && passing->mode == Mode::in_place;
+    });
+}
+
 /// Clang's half of the work. It keeps a count of free registers, which is not always LLVM's.
 class Lowering {
 public:
@@ -46,6 +54,7 @@ public:
           parts_(call),
           is_microsoft_(call.target.cxx_abi == CxxAbi::microsoft),
           is_fast_(plan_.convention == Convention::x86_fastcall || call_.is_vectorcall()),
+          builds_in_place_(builds_in_place(call)),
           free_integers_(plan_.convention == Convention::x86_thiscall ? call.signature.regparm : call.registers.size()),
           free_vectors_(call_.is_vectorcall() ? 6
                         : call.has_regparm    ? 0
@@ -64,7 +73,7 @@ public:
         }
         if (call_.is_vectorcall()) reserve_vectors();
         for (Value& value : rest) place_argument(value);
-        if (is_fast_ || std::ranges::count(plan_.params, Mode::in_place, &Value::mode) > 0) leave_widening_to_callee();
+        if (is_fast_ || builds_in_place_) leave_widening_to_callee();
         return place_homogeneous_aggregates();
     }
 
@@ -176,7 +185,8 @@ private:
     void place_aggregate(Value& value) {
         const Type& type = *value.type;
         if (has_flexible_array(type)) return place_block(value);
-        if (type.size == 0) return decide(value, Mode::ignored, Rule::no_bytes);
+        if (type.size == 0 && is_empty_for_clang(type)) return decide(value, Mode::ignored, Rule::no_bytes);
+        if (type.size == 0) return place_block(value);
         if (is_microsoft_) {
             if (is_named(value) && type.required_align > 4) {
                 return place_address(value, Mode::indirect_copy, Rule::x86_overaligned_by_address);
@@ -209,13 +219,15 @@ private:
 
     void place_block(Value& value) {
         parts_.block(value);
-        if (!value.is_indirect()) explain(value);
+        if (value.is_indirect()) return;
+        explain(value);
+        if (value.type->size == 0) value.rule = Rule::clang_slot_for_nothing;
     }
 
     /// Clang hands LLVM a small struct of scalars member by member. It adds up the members of a union
     /// too. Under vectorcall, Microsoft documents that the struct stays on the stack.
     [[nodiscard]] bool is_expanded(const Type& type) const {
-        if (call_.target.compiler == Compiler::msvc && call_.is_vectorcall()) return false;
+        if (call_.is_vectorcall() && (call_.target.compiler == Compiler::msvc || builds_in_place_)) return false;
         if (!type.is_record() || type.traits.member_pointer || type.size > 16) return false;
         return (is_microsoft_ || is_c_like(type.traits)) && scalar_bytes(type) == type.size;
     }
@@ -290,6 +302,7 @@ private:
     Parts parts_;
     bool is_microsoft_;
     bool is_fast_;
+    bool builds_in_place_;
     std::size_t free_integers_;
     std::uint32_t free_vectors_;
 };

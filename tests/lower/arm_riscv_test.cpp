@@ -49,6 +49,12 @@ TEST(Arm32, PlacesFloatsByTheFloatAbi) {
                              });
 }
 
+TEST(Arm32, GccKeepsAlignedHalvesInOneRegister) {
+    const std::string source = "struct __attribute__((aligned(4))) S { __fp16 a, b; }; void f(struct S, float)";
+    expect_placements(cortex_hard, {{source, "(s0, s2) -> -"}});
+    expect_placements(cortex_hard.with(Compiler::clang), {{source, "(r0, s0) -> -"}});
+}
+
 TEST(Arm64, PlacesWhatThePlatformsShare) {
     for (const Target& target : {aarch64, apple, windows}) {
         expect_of_both_compilers(
@@ -79,6 +85,11 @@ TEST(Arm64, FollowsApplesDocument) {
     EXPECT_EQ(call.plan.params[0].pieces()[0].extension, Extension::sign);
     EXPECT_EQ(call.plan.facts.red_zone, 128);
     EXPECT_EQ(call.symbol, "_f");
+}
+
+TEST(Arm64, RefusesAVariadicHalfFloatOnApple) {
+    expect_placements(apple, {{"void f(int, ...)", "cast it to double", "_Float16"},
+                              {"void f(_Float16, ...)", "(v0, +0) -> -", "int"}});
 }
 
 TEST(Arm64, FollowsMicrosoftsDocument) {

@@ -125,6 +125,14 @@ TEST(X86, FollowsEachCompilerOnEitherSystem) {
     }
 }
 
+TEST(X86, ClangTakesApartOnlyWhatCCouldDeclare) {
+    const std::string with_method = "struct S { int i; void m(); }; void __fastcall f(S, int)";
+    const std::string padded = "union U { _Alignas(8) int i; float f; }; void f(union U, int)";
+    expect_placements(mingw, {{with_method, "(+0, edx) -> -, pops 4"}, {padded, "(+0, +8) -> -"}});
+    expect_placements(mingw_clang, {{with_method, "(+0, ecx) -> -, pops 4"}, {padded, "(+0, +4) -> -"}});
+    expect_placements(msvc, {{with_method, "(+0, ecx) -> -, pops 4"}, {padded, "(&+0, +4) -> -"}});
+}
+
 TEST(X86, ReturnsStructsAsEachPlatformDoes) {
     const std::string one = "struct One { float v; }; struct One get(struct One *)";
     const std::string size = "struct Size { float w, h; }; struct View { Size __stdcall size(); }";

@@ -27,11 +27,10 @@ Features features(const Target& target) {
 /// Code for Apple and Windows runs as ELF, and is built a second time for its symbols.
 std::string compile_commands(const Target& target) {
     if (target.compiler == Compiler::gcc) return "aarch64-linux-gnu-gcc $FLAGS -Wno-psabi -c $SOURCE -o cases.o";
-    const std::string clang = fmt::format("clang-19 $FLAGS -c $SOURCE --target={}", target.name);
+    // GlobalISel, which Clang uses at -O0, places a few values unlike optimised code, and crashes on Apple's as ELF.
+    const std::string clang = fmt::format("clang-19 $FLAGS -fno-global-isel -c $SOURCE --target={}", target.name);
     switch (target.system) {
-    // GlobalISel crashes at random on Apple's code as ELF.
-    case System::apple:
-        return fmt::format("{0}-elf -mcpu=generic -fno-global-isel -o cases.o\n{0} -emit-llvm -o symbols.o", clang);
+    case System::apple: return fmt::format("{0}-elf -mcpu=generic -o cases.o\n{0} -emit-llvm -o symbols.o", clang);
     case System::windows: return compile_through_bitcode(target, "");
     default: return clang + " -o cases.o";
     }
@@ -50,6 +49,7 @@ bool has_faults_on_both_sides(const Call& call) {
 
 const char* excuse(const Call& call) {
     if (is_refused_for(call, Rule::vector_without_abi)) return "Clang widens the elements of a 4-byte vector result";
+    if (is_refused_for(call, Rule::apple_variadic_half)) return "Clang passes a variadic half float in two ways";
     const Signature& signature = call.function.signature;
     if (signature.is_variadic && call.function.target.system == System::windows) {
         if (contains(call, [](const Type& type) { return type.is_record() && type.align > 16; })) {

@@ -59,6 +59,12 @@ const char* excuse_microsoft(const Call& call) {
         !call.plan.result.pieces()[0].reg) {
         return "Clang's callee drops a large pointer to a method that it returns beside an object built in place";
     }
+    const auto is_record_in_register = [](const Value& value) {
+        return value.type->is_record() && !value.type->traits.member_pointer && value.piece_storage[0].reg;
+    };
+    if (std::ranges::any_of(params, is_record_in_register)) {
+        return "Clang's caller builds a struct through a wild pointer beside an object built in place";
+    }
     const auto is_stacked_vector = [&](const Value& value) { return is_vector(value) && !value.pieces().back().reg; };
     const auto is_pushed = [](const Value& value) {
         return value.mode != Mode::in_place && value.piece_count > 0 && !value.pieces()[0].reg;

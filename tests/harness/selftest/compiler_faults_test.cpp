@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/selftest/written.hpp"
+#include "support/process.hpp"
 
 namespace convoke::harness {
 namespace {
@@ -23,6 +24,11 @@ std::string finding_of(Row row, const Case& source, BuildOptions options = {Lang
     judge(row, options, {{source}}, proof);
     const auto& findings = proof.failures.empty() ? proof.contradictions : proof.failures;
     return findings.empty() ? describe(row, source) : describe(row, findings.front());
+}
+
+Row without_option(Row row, std::string_view option) {
+    row.compile.erase(row.compile.find(option), option.size());
+    return row;
 }
 
 void expect_symptom(const std::string& found, const char* symptom) {
@@ -92,6 +98,9 @@ TEST(CompilerFaults, OnX86_32) {
          "must be the only memory argument"},
         {"i686-windows-msvc/clang/fastcall", taking({vector_of("long long", 8), word, object}),
          "must be the only memory argument"},
+        {"i686-windows-msvc/clang/vectorcall",
+         {.result = method, .params = {object, written("struct { float f; } @")}},
+         "compiled caller: it crashes"},
         {"i686-windows-msvc/clang/thiscall", taking({object, word}), "inalloca attribute on a register parameter"},
         {"i686-windows-msvc/clang/regparm2",
          {.kind = FunctionKind::method, .params = {word, object, word}},
@@ -113,9 +122,7 @@ TEST(CompilerFaults, ClangCrashesOnAWideFloatUnderVectorcall) {
 }
 
 TEST(CompilerFaults, ClangsTailCallLosesAStructUnderThiscall) {
-    Row row = row_named("i686-linux-gnu/clang/thiscall");
-    const std::string option = "-fno-optimize-sibling-calls";
-    row.compile.erase(row.compile.find(option), option.size());
+    const Row row = without_option(row_named("i686-linux-gnu/clang/thiscall"), "-fno-optimize-sibling-calls");
     expect_symptom(finding_of(row, taking({written("struct { char c : 2; } @")}), {Language::cxx, true}),
                    "its address leads elsewhere");
 }
@@ -134,6 +141,25 @@ TEST(CompilerFaults, OnArm) {
         {windows, variadic({word, written("struct {} @"), word}), "compiled callee: a2", Language::c},
         {windows, variadic({word, scalar("__int128")}), "compiled callee: a1"},
     });
+}
+
+TEST(CompilerFaults, ClangsUnoptimisedCodeDiffersOnArm64) {
+    Row row = row_named("aarch64-linux-gnu/clang/aapcs64");
+    std::vector<ShapePtr> params(9, scalar("double"));
+    params.push_back(written("struct __attribute__((packed)) { double __attribute__((vector_size(16))) v; } @"));
+    EXPECT_EQ(finding_of(row, taking(params)).find("compiled"), std::string::npos);
+    expect_symptom(finding_of(without_option(row, "-fno-global-isel"), taking(params)), "a9 arrives as");
+
+    const auto converts_half = [](const char* level) {
+        const testing::ScratchFolder folder;
+        folder.write("half.c", "void g(int, ...); void f(_Float16 half) { g(0, half); }");
+        const testing::Outcome built = testing::run(
+            {"clang-19", "--target=arm64-apple-macos", level, "-S", "-o-", "half.c"}, {.folder = folder.path()});
+        EXPECT_EQ(built.status, 0) << built.err;
+        return built.out.find("fcvt") != std::string::npos;
+    };
+    EXPECT_FALSE(converts_half("-O0"));
+    EXPECT_TRUE(converts_half("-O1"));
 }
 
 /// Convoke refuses these for Clang, so they are held against the ABI's Plan, which GCC follows.

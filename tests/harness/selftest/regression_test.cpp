@@ -86,6 +86,17 @@ TEST(Regression, ClangTellsAClassFromACStruct) {
     expect_agreement("i686-*/clang/@(fastcall|thiscall|vectorcall)", Language::cxx, cases);
 }
 
+TEST(Regression, ClangGivesASlotToAClassOfNoBytes) {
+    const ShapePtr nothing = written("struct { struct { double none[0]; } inner; } @");
+    expect_agreement("i686-linux-gnu/clang/@(stdcall|thiscall|vectorcall|regparm2)", Language::cxx,
+                     {taking({nothing, scalar("int"), scalar("double")})});
+}
+
+TEST(Regression, VectorcallKeepsAStructWholeBesideAnObjectBuiltInPlace) {
+    expect_agreement("i686-windows-msvc/clang/vectorcall", Language::cxx,
+                     {taking({written("struct { float f; int i; } @"), class_with({.destructor = Special::user})})});
+}
+
 TEST(Regression, VectorcallRunsOutOfRegisters) {
     std::vector<Case> cases;
     for (const ShapePtr& last :
