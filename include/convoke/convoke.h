@@ -81,7 +81,9 @@ typedef enum convoke_field_kind {
     CONVOKE_FIELD_PLAIN,
     CONVOKE_FIELD_BITS,
     CONVOKE_FIELD_UNNAMED_BITS,
-    CONVOKE_FIELD_FLEXIBLE /* `type name[]`, where `type` is the element */
+    CONVOKE_FIELD_FLEXIBLE, /* `type name[]`, where `type` is the element */
+    CONVOKE_FIELD_BASE,     /* a base class */
+    CONVOKE_FIELD_NO_UNIQUE_ADDRESS
 } convoke_field_kind;
 
 typedef struct convoke_field {
@@ -103,6 +105,17 @@ typedef struct convoke_layout {
 /* Any other struct or union: bit-fields, `#pragma pack`, `alignas`. */
 CONVOKE_API convoke_status convoke_layout_new(const convoke_layout* layout, convoke_type** out);
 
+/* What offsets do not show, and Arm's and Microsoft's rules ask: where an `alignas` stands. */
+typedef struct convoke_alignments {
+    /* For each field, its alignment after `packed` and `alignas`. If null, its type's, or what its offset allows. */
+    const size_t* fields;
+    /* The most that an `alignas` demands, on the struct or inside it; 0 for none. */
+    size_t required;
+} convoke_alignments;
+
+CONVOKE_API convoke_status convoke_layout_with(const convoke_layout* layout, const convoke_alignments* alignments,
+                                               convoke_type** out);
+
 /* What a C++ class has, itself or through a base or a member. Each ABI draws its own conclusions. */
 typedef enum convoke_trait {
     CONVOKE_COPY_CONSTRUCTOR = 1 << 0, /* a non-trivial one */
@@ -115,8 +128,11 @@ typedef enum convoke_trait {
     CONVOKE_PRIVATE_FIELDS = 1 << 7,   /* or protected; for Clang on x86-32, also any method */
     CONVOKE_BASES = 1 << 8,
     CONVOKE_VIRTUAL_METHODS = 1 << 9,
-    CONVOKE_TRIVIAL_ABI = 1 << 10, /* Clang's attribute */
-    CONVOKE_ALIGNAS = 1 << 11      /* on the class itself */
+    CONVOKE_TRIVIAL_ABI = 1 << 10,         /* Clang's attribute */
+    CONVOKE_ALIGNAS = 1 << 11,             /* on the class itself */
+    CONVOKE_DEFAULT_CONSTRUCTOR = 1 << 12, /* a non-trivial one */
+    /* Alone: a pointer to member. `members` is then the integer, pointer or struct that stores it. */
+    CONVOKE_MEMBER_POINTER = 1 << 13
 } convoke_trait;
 
 /* `copy` constructs an argument at `to`, and may move from `from`. Null copies the bytes, which only

@@ -92,8 +92,9 @@ public:
         return *new (fields + index) Field{.type = share(part), .bit_offset = bit_offset, .align = align};
     }
 
-    /// What holds a C++ class is one too, and as hard to copy.
+    /// What holds an aligned type is aligned too. What holds a C++ class is one too, and as hard to copy.
     void inherit(const Type& part) const {
+        type().required_align = std::max(type().required_align, part.required_align);
         if (!part.traits.is_cxx) return;
         ClassTraits& traits = type().traits;
         traits.has_trivial_copy = (!traits.is_cxx || traits.has_trivial_copy) && part.traits.has_trivial_copy;
@@ -166,14 +167,19 @@ convoke_status new_sequence(Kind kind, const convoke_type* element, std::size_t 
     return draft.finish(size, align);
 }
 
-convoke_status add_explicit(const Draft& draft, const convoke_field& given, const convoke_layout& layout) {
+bool is_alignment(std::size_t bytes) { return std::has_single_bit(bytes) && bytes <= limits::bytes; }
+
+convoke_status add_explicit(const Draft& draft, const convoke_field& given, const convoke_layout& layout,
+                            const std::size_t* stated_align) {
     if (const convoke_status status = check_part(given.type)) return status;
-    if (given.offset > layout.size || given.kind > CONVOKE_FIELD_FLEXIBLE) return CONVOKE_BAD_LAYOUT;
+    if (given.offset > layout.size || given.kind > CONVOKE_FIELD_NO_UNIQUE_ADDRESS) return CONVOKE_BAD_LAYOUT;
+    if (stated_align != nullptr && !is_alignment(*stated_align)) return CONVOKE_BAD_LAYOUT;
     const Type& type = given.type->type;
     std::uint64_t start = std::uint64_t{given.offset} * 8;
     // A packed member is only as aligned as its place is.
     const std::size_t place_align = std::size_t{1} << std::countr_zero(given.offset | layout.align);
-    const auto align = static_cast<std::uint32_t>(std::min<std::size_t>(type.align, place_align));
+    const auto align = static_cast<std::uint32_t>(
+        stated_align != nullptr ? *stated_align : std::min<std::size_t>(type.align, place_align));
 
     if (given.kind == CONVOKE_FIELD_FLEXIBLE) {
         convoke_type* array = nullptr;
@@ -183,9 +189,12 @@ convoke_status add_explicit(const Draft& draft, const convoke_field& given, cons
         convoke_type_free(array);
         return CONVOKE_OK;
     }
-    if (given.kind == CONVOKE_FIELD_PLAIN) {
-        draft.add_field(given.type, start, align);
-        return type.size <= layout.size - given.offset ? CONVOKE_OK : CONVOKE_BAD_LAYOUT;
+    if (given.kind != CONVOKE_FIELD_BITS && given.kind != CONVOKE_FIELD_UNNAMED_BITS) {
+        Field& field = draft.add_field(given.type, start, align);
+        field.is_base = given.kind == CONVOKE_FIELD_BASE;
+        field.no_unique_address = given.kind == CONVOKE_FIELD_NO_UNIQUE_ADDRESS;
+        const bool suits_kind = !field.is_base || type.kind == Kind::struct_type;
+        return suits_kind && type.size <= layout.size - given.offset ? CONVOKE_OK : CONVOKE_BAD_LAYOUT;
     }
     start += given.bit_offset;
     const bool is_padding = given.kind == CONVOKE_FIELD_UNNAMED_BITS;
@@ -234,6 +243,11 @@ convoke_status convoke_complex_new(const convoke_type* element, convoke_type** o
 }
 
 convoke_status convoke_layout_new(const convoke_layout* layout, convoke_type** out) {
+    return convoke_layout_with(layout, nullptr, out);
+}
+
+convoke_status convoke_layout_with(const convoke_layout* layout, const convoke_alignments* alignments,
+                                   convoke_type** out) {
     const bool is_given = layout != nullptr && (layout->fields != nullptr || layout->count == 0);
     convoke::Draft draft(is_given && layout->is_union != 0 ? Kind::union_type : Kind::struct_type,
                          is_given ? layout->count : 0, out);
@@ -241,22 +255,31 @@ convoke_status convoke_layout_new(const convoke_layout* layout, convoke_type** o
     if (!is_given) return CONVOKE_NULL_ARGUMENT;
     if (!std::has_single_bit(layout->align) || layout->size % layout->align != 0) return CONVOKE_BAD_LAYOUT;
     if (layout->size > convoke::limits::bytes) return CONVOKE_LIMIT_EXCEEDED;
-    for (const convoke_field& field : std::span(layout->fields, layout->count)) {
-        if (const convoke_status status = add_explicit(draft, field, *layout)) return status;
+    const std::size_t* aligns = alignments != nullptr ? alignments->fields : nullptr;
+    for (std::size_t index = 0; index < layout->count; ++index) {
+        const std::size_t* align = aligns != nullptr ? aligns + index : nullptr;
+        if (const convoke_status status = add_explicit(draft, layout->fields[index], *layout, align)) return status;
     }
-    if (layout->align > draft.type().natural_align)
+    if (alignments != nullptr) {
+        if (alignments->required != 0 && !convoke::is_alignment(alignments->required)) return CONVOKE_BAD_LAYOUT;
+        draft.type().required_align = static_cast<std::uint32_t>(alignments->required);
+    } else if (layout->align > draft.type().natural_align) {
         draft.type().required_align = static_cast<std::uint32_t>(layout->align);
+    }
     return draft.finish(layout->size, layout->align);
 }
 
 convoke_status convoke_class_new(const convoke_type* members, unsigned traits, const convoke_lifetime* lifetime,
                                  convoke_type** out) {
     const bool is_record = members != nullptr && members->type.is_record();
-    convoke::Draft draft(is_record ? members->type.kind : Kind::struct_type,
+    convoke::Draft draft(members != nullptr ? members->type.kind : Kind::struct_type,
                          is_record ? members->type.fields.size() : 0, out);
     if (draft.status() != CONVOKE_OK) return draft.status();
     if (members == nullptr) return CONVOKE_NULL_ARGUMENT;
-    if (!is_record || traits >= 2U * CONVOKE_ALIGNAS) return CONVOKE_BAD_CLASS;
+    const bool is_member_pointer = traits == CONVOKE_MEMBER_POINTER;
+    const bool is_word = members->type.is_integer() || members->type.kind == Kind::pointer;
+    if (is_member_pointer ? !is_record && !is_word : !is_record || traits >= CONVOKE_MEMBER_POINTER)
+        return CONVOKE_BAD_CLASS;
     const auto has = [&](unsigned trait) { return (traits & trait) != 0; };
     const bool is_polymorphic = has(CONVOKE_VIRTUAL_METHODS);
     const bool copies_itself = (has(CONVOKE_COPY_CONSTRUCTOR) || is_polymorphic) && !has(CONVOKE_NO_COPY);
@@ -269,6 +292,7 @@ convoke_status convoke_class_new(const convoke_type* members, unsigned traits, c
                            .has_trivial_copy = !copies_itself && !has(CONVOKE_NO_COPY),
                            .trivial_abi = has(CONVOKE_TRIVIAL_ABI),
                            .user_constructor = has(CONVOKE_CONSTRUCTOR),
+                           .nontrivial_default_constructor = has(CONVOKE_DEFAULT_CONSTRUCTOR) || is_polymorphic,
                            .nontrivial_assignment = has(CONVOKE_ASSIGNMENT) || is_polymorphic,
                            .user_assignment = has(CONVOKE_ASSIGNMENT) && !has(CONVOKE_NO_COPY),
                            .non_public_fields = has(CONVOKE_PRIVATE_FIELDS),
@@ -280,10 +304,13 @@ convoke_status convoke_class_new(const convoke_type* members, unsigned traits, c
     for (const convoke::Field& field : members->type.fields) {
         draft.add_field(convoke::owner_of(field.type), field.bit_offset, field.align) = field;
     }
-    draft.type().traits = stated;
+    draft.type().traits = is_member_pointer ? convoke::ClassTraits{.member_pointer = true} : stated;
+    draft.type().natural_align = members->type.natural_align;
     draft.type().required_align = members->type.required_align;
     if (lifetime != nullptr) draft.set_lifetime(*lifetime);
-    return draft.finish(std::max(members->type.size, members->type.align), members->type.align);
+    // A class without members has a size, though one of nothing but empty arrays has none.
+    const convoke::Type& type = members->type;
+    return draft.finish(type.fields.empty() ? std::max(type.size, type.align) : type.size, type.align);
 }
 
 convoke_type* convoke_type_share(const convoke_type* type) {
