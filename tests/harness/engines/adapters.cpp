@@ -50,8 +50,8 @@ void add_adapter(Story& story, const Form& from, const Form& to, bool reaches_pr
 
     const std::string binding = from.bound != 0 ? fmt::format(", binding parameters {:#b}", from.bound) : "";
     const bool is_custom = from.signature.custom != nullptr || to.signature.custom != nullptr;
-    story.begin(is_custom ? "custom adapter" : "adapter", fmt::format("from {} to {}{}", from.name, to.name, binding), setup,
-                scene_of(subject, to.sending));
+    story.begin(is_custom ? "custom adapter" : "adapter", fmt::format("from {} to {}{}", from.name, to.name, binding),
+                setup, scene_of(subject, to.sending));
     const auto add = [&](const char* caller, Trial trial) {
         if (reaches_probe) trial.receiving = &to.receiving;
         story.add(fmt::format("between {} and {}", caller, reaches_probe ? "the probe" : "the compiled callee"), trial);
@@ -82,7 +82,9 @@ void add_custom(Story& story) {
     if (!made) return;
     made->name = describe_places(*made);
     const Form& form = story.keep(std::move(*made));
-    story.begin("custom plan", form.name, make(story, form, form.has_callbacks ? std::optional(CallbackOrder{}) : std::nullopt), scene_of(story.subject, form.sending));
+    story.begin("custom plan", form.name,
+                make(story, form, form.has_callbacks ? std::optional(CallbackOrder{}) : std::nullopt),
+                scene_of(story.subject, form.sending));
     story.add("calling the probe", story.call(form.receiving));
     story.add("as a batch", story.call(form.receiving), manner_batch);
     if (form.has_callbacks) story.add("called back by the probe", story.callback(form));

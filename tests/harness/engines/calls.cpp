@@ -7,11 +7,17 @@
 namespace convoke::harness {
 namespace {
 
-constexpr std::uint32_t batch_rows = 3;
+/// The distance between two sets of arguments.
+std::uint32_t pitch_of(const Subject& subject) {
+    return align_up(static_cast<std::uint32_t>(subject.given.size()) | 1, 64);
+}
+
+/// A compiled batch does eight rows a turn, and then the rest.
+constexpr std::uint32_t most_rows = 19;
 
 /// Other values for each row, still from 0x80 to 0xbf, and each `bool` still true.
 Bytes in_row(Bytes bytes, std::uint32_t row) {
-    for (std::uint8_t& byte : bytes) byte ^= static_cast<std::uint8_t>(byte >= 0x80 ? 5 * (row + 1) : 0);
+    for (std::uint8_t& byte : bytes) byte ^= static_cast<std::uint8_t>(byte >= 0x80 ? 3 * (row + 1) : 0);
     return bytes;
 }
 
@@ -19,33 +25,35 @@ Bytes in_row(Bytes bytes, std::uint32_t row) {
 Scene batch_scene(const Story& story) {
     Scene scene = scene_of(story.subject, story.subject.call.plan);
     scene.manner = manner_batch;
-    scene.rows = batch_rows;
+    const std::uint32_t pitch = pitch_of(story.subject);
+    scene.rows = std::min(most_rows, (ENGINE_ORDER - ENGINE_ROWS) / pitch);
     scene.source = ENGINE_ROWS;
-    scene.source_size = (batch_rows - 1) * ENGINE_ROW_SIZE + scene.source_size;
+    scene.source_size = scene.rows * pitch;
     scene.result.stride = static_cast<std::int32_t>(scene.result.size) * (story.variant % 2 == 0 ? 1 : -1);
     for (std::uint32_t index = 0; index < scene.count; ++index) {
-        const std::uint32_t first_row = (story.variant + index) % batch_rows;
-        scene.params[index].offset += ENGINE_ROWS - SHARED_GIVEN + first_row * ENGINE_ROW_SIZE;
-        scene.params[index].stride = (1 - static_cast<std::int32_t>(first_row)) * ENGINE_ROW_SIZE;
+        const auto direction = 1 - static_cast<std::int32_t>((story.variant + index) % 3);
+        const std::uint32_t first_row = direction < 0 ? scene.rows - 1 : 0;
+        scene.params[index].offset += ENGINE_ROWS - SHARED_GIVEN + first_row * pitch;
+        scene.params[index].stride = direction * static_cast<std::int32_t>(pitch);
     }
     return scene;
 }
 
 std::string check_batch(const Subject& subject, const Scene& scene, ByteSpan report) {
     Reader reader{report};
-    for (std::uint32_t row = 0; row < batch_rows; ++row) {
+    for (std::uint32_t row = 0; row < scene.rows; ++row) {
         for (std::uint32_t index = 0; index < scene.count; ++index) {
             const Scene::SceneValue& column = scene.params[index];
             const std::uint32_t offset = column.offset + row * static_cast<std::uint32_t>(column.stride);
             Datum due = subject.params[index];
-            due.bytes = in_row(due.bytes, (offset - ENGINE_ROWS) / ENGINE_ROW_SIZE);
+            due.bytes = in_row(due.bytes, (offset - ENGINE_ROWS) / pitch_of(subject));
             if (const ByteSpan found = reader.take(due.kept_size()); !due.matches_kept(found)) {
                 return fmt::format("in row {}, {} arrives as {}, not {}", row, name_in(subject, subject.params[index]),
                                    hex(found), hex(due.bytes));
             }
         }
     }
-    for (std::uint32_t row = 0; subject.source.result && row < batch_rows; ++row) {
+    for (std::uint32_t row = 0; subject.source.result && row < scene.rows; ++row) {
         const std::string fault = check_kept(subject, {&subject.result, 1}, reader.take(subject.result.kept_size()));
         if (!fault.empty()) return fmt::format("in row {}, {}", row, fault);
     }
@@ -70,7 +78,8 @@ void add_calls(Story& story) {
     const Subject& subject = story.subject;
     const Form& form = story.keep(own_form(subject));
     const bool builds_in_place = std::ranges::count(form.sending.params, Mode::in_place, &Value::mode) != 0;
-    story.begin(builds_in_place ? "plan with an object in place" : "plan", "",  make(story, form, CallbackOrder{}), scene_of(subject, form.sending));
+    story.begin(builds_in_place ? "plan with an object in place" : "plan", "", make(story, form, CallbackOrder{}),
+                scene_of(subject, form.sending));
     story.add("calling the compiled callee", story.call());
     story.add("calling the probe", story.call(form.receiving));
     story.add("called back by the compiled caller", story.callback());
@@ -88,21 +97,21 @@ void add_calls(Story& story) {
 void add_batches(Story& story) {
     const Subject& subject = story.subject;
     const Form& form = story.keep(own_form(subject));
-    story.begin("batch", "",  make(story, form), scene_of(subject, form.sending));
+    story.begin("batch", "", make(story, form), scene_of(subject, form.sending));
     story.add("of one row to the probe", story.call(form.receiving), manner_batch);
     if (story.trusts_compiler) {
         const Scene scene = batch_scene(story);
         Script script;
         script.write(SHARED_GIVEN, subject.given);
-        for (std::uint32_t row = 0; row < batch_rows; ++row) {
-            script.write(ENGINE_ROWS + row * ENGINE_ROW_SIZE, in_row(subject.given, row));
+        for (std::uint32_t row = 0; row < scene.rows; ++row) {
+            script.write(ENGINE_ROWS + row * pitch_of(subject), in_row(subject.given, row));
         }
         const std::uint32_t kept = kept_size(subject.params) + (subject.source.result ? subject.result.kept_size() : 0);
-        script.append(plain_script(Program::engine_caller, batch_rows * kept, story.callee));
+        script.append(plain_script(Program::engine_caller, scene.rows * kept, story.callee));
         script.report(SHARED_KEPT_SIZE, 4);
         script.report(SHARED_DESTROYED, 4);
         const auto judge = [&subject, scene](ByteSpan report) { return check_batch(subject, scene, report); };
-        story.add({"of three rows to the compiled callee", script, judge}, scene);
+        story.add({"of many rows to the compiled callee", script, judge}, scene);
     }
     story.finish();
     story.tried.emplace_back("batch");

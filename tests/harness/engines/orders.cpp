@@ -6,6 +6,7 @@
 
 #include <bit>
 
+#include "harness/places.hpp"
 #include "harness/trial.hpp"
 #include "lower/register_names.hpp"
 
@@ -13,12 +14,11 @@ namespace convoke::harness {
 namespace {
 
 convoke_kind kind_of(const Type& type, const Target& target) {
-    const bool has_x87 = target.architecture == Architecture::x86_32 || target.architecture == Architecture::x86_64;
     switch (type.format) {
     case FloatFormat::binary16: return CONVOKE_F16;
     case FloatFormat::binary32: return CONVOKE_F32;
     case FloatFormat::binary64: return CONVOKE_F64;
-    case FloatFormat::binary128: return has_x87 ? CONVOKE_F128 : CONVOKE_LONG_DOUBLE;
+    case FloatFormat::binary128: return is_x86(target) ? CONVOKE_F128 : CONVOKE_LONG_DOUBLE;
     case FloatFormat::x87: return CONVOKE_LONG_DOUBLE;
     default: break;
     }
@@ -34,6 +34,8 @@ convoke_kind kind_of(const Type& type, const Target& target) {
 
 convoke_field_kind kind_of(const Field& field) {
     if (field.is_bit_field) return field.is_padding ? CONVOKE_FIELD_UNNAMED_BITS : CONVOKE_FIELD_BITS;
+    if (field.is_base || field.no_unique_address)
+        return field.is_base ? CONVOKE_FIELD_BASE : CONVOKE_FIELD_NO_UNIQUE_ADDRESS;
     return field.type->is_flexible ? CONVOKE_FIELD_FLEXIBLE : CONVOKE_FIELD_PLAIN;
 }
 
@@ -60,8 +62,11 @@ TypeForm form_of(const Type& type) {
     default: break;
     }
     if (!type.is_record()) return form_scalar;
+    if (type.required_align != 0) return form_aligned;
     if (follows_from_fields(type, false)) return form_natural;
-    return type.kind == Kind::struct_type && follows_from_fields(type, true) ? form_packed : form_explicit;
+    if (type.kind == Kind::struct_type && follows_from_fields(type, true)) return form_packed;
+    const auto is_usual = [](const Field& field) { return field.align == field.type->align; };
+    return std::ranges::all_of(type.fields, is_usual) ? form_explicit : form_aligned;
 }
 
 std::uint32_t trait_bits(const ClassTraits& traits) {
@@ -69,11 +74,23 @@ std::uint32_t trait_bits(const ClassTraits& traits) {
     return bit(traits.nontrivial_copy, CONVOKE_COPY_CONSTRUCTOR) |
            bit(traits.nontrivial_move, CONVOKE_MOVE_CONSTRUCTOR) |
            bit(traits.nontrivial_destructor, CONVOKE_DESTRUCTOR) | bit(traits.no_copy, CONVOKE_NO_COPY) |
-           bit(traits.no_move && !traits.nontrivial_move, CONVOKE_NO_MOVE) | bit(traits.user_constructor, CONVOKE_CONSTRUCTOR) |
-           bit(traits.nontrivial_assignment, CONVOKE_ASSIGNMENT) |
+           bit(traits.no_move && !traits.nontrivial_move, CONVOKE_NO_MOVE) |
+           bit(traits.user_constructor, CONVOKE_CONSTRUCTOR) | bit(traits.nontrivial_assignment, CONVOKE_ASSIGNMENT) |
            bit(traits.non_public_fields, CONVOKE_PRIVATE_FIELDS) | bit(traits.has_bases, CONVOKE_BASES) |
            bit(traits.polymorphic, CONVOKE_VIRTUAL_METHODS) | bit(traits.trivial_abi, CONVOKE_TRIVIAL_ABI) |
-           bit(traits.declares_align, CONVOKE_ALIGNAS);
+           bit(traits.declares_align, CONVOKE_ALIGNAS) |
+           bit(traits.nontrivial_default_constructor, CONVOKE_DEFAULT_CONSTRUCTOR) |
+           bit(traits.member_pointer, CONVOKE_MEMBER_POINTER);
+}
+
+TypeOrder class_order(const Type& type, std::uint32_t members) {
+    TypeOrder order{};
+    order.form = form_class;
+    order.part = members;
+    order.size = type.size;
+    order.align = type.align;
+    order.traits = trait_bits(type.traits);
+    return order;
 }
 
 std::string spell(CustomPlace place, const Target& target) {
@@ -119,12 +136,7 @@ Describer::Describer(const Subject& subject, Script& script) : subject_(subject)
             params_.push_back(describe(*type));
             continue;
         }
-        TypeOrder order{};
-        order.form = form_class;
-        order.part = members(*type);
-        order.size = type->size;
-        order.align = type->align;
-        order.traits = trait_bits(type->traits);
+        TypeOrder order = class_order(*type, members(*type));
         order.has_lifetime = 1;
         order.param = static_cast<std::uint32_t>(params_.size());
         order.destructors = destructor_count(subject, params_.size());
@@ -134,7 +146,7 @@ Describer::Describer(const Subject& subject, Script& script) : subject_(subject)
 
 std::uint32_t Describer::make(const TypeOrder& order) {
     if (count_ == max_types) throw std::runtime_error("the engine has no room for the types");
-    const bool has_fields = order.form >= form_natural && order.form <= form_explicit;
+    const bool has_fields = order.form >= form_natural && order.form <= form_aligned;
     write_struct(script_, ENGINE_ORDER, order,
                  offsetof(TypeOrder, fields) + (has_fields ? order.count * sizeof order.fields[0] : 0));
     give(script_, order_type);
@@ -147,6 +159,7 @@ std::uint32_t Describer::members(const Type& type) {
     order.form = form_of(type);
     order.size = type.size;
     order.align = type.align;
+    order.required_align = type.required_align;
     order.is_union = type.kind == Kind::union_type ? 1 : 0;
     if (type.element != nullptr) {
         order.part = describe(*type.element);
@@ -159,8 +172,11 @@ std::uint32_t Describer::members(const Type& type) {
         // Microsoft puts an empty virtual base past the end.
         if (field.is_base && field.offset() >= type.size) continue;
         order.fields[order.count++] = {describe(field.type->is_flexible ? *field.type->element : *field.type),
-                                       field.offset(), kind_of(field), static_cast<std::uint32_t>(field.bit_offset % 8),
-                                       field.bit_width};
+                                       field.offset(),
+                                       kind_of(field),
+                                       static_cast<std::uint32_t>(field.bit_offset % 8),
+                                       field.bit_width,
+                                       field.align};
     }
     return make(order);
 }
@@ -168,15 +184,7 @@ std::uint32_t Describer::members(const Type& type) {
 std::uint32_t Describer::describe(const Type& type) {
     if (const auto known = numbers_.find(&type); known != numbers_.end()) return known->second;
     std::uint32_t number = members(type);
-    if (type.traits.is_cxx && type.is_record()) {
-        TypeOrder order{};
-        order.form = form_class;
-        order.part = number;
-        order.size = type.size;
-        order.align = type.align;
-        order.traits = trait_bits(type.traits);
-        number = make(order);
-    }
+    if (type.traits.is_cxx || type.traits.member_pointer) number = make(class_order(type, number));
     return numbers_[&type] = number;
 }
 

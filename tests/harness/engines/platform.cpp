@@ -31,13 +31,7 @@ std::string link_options(const Platform& platform) {
     return options;
 }
 
-const std::vector<std::string> quiet_wine{"WINEDEBUG=-all", "WINEDLLOVERRIDES=mscoree,mshtml=;winemenubuilder.exe=d"};
-
-/// Started by a run, the server would inherit its limit on processor time, and end after each batch.
-void start_wine() {
-    testing::run({"sh", "-c", R"(mkdir -p "${WINEPREFIX:-$HOME/.wine}"; wineserver -p60; wine cmd /c exit)"},
-                 {.environment = quiet_wine});
-}
+std::string wine() { return testing::source_folder() / "scripts/wine"; }
 
 void build_engine(const testing::ScratchFolder& folder, const Platform& platform, Client client) {
     const Row own = rows_matching(row_name(platform.target, name_of(conventions_of(platform.target).front()))).at(0);
@@ -64,8 +58,8 @@ std::vector<Platform> platforms() {
     };
     return {{*find_target("x86_64-linux-gnu"), "gcc", x86_64_probe()},
             {*find_target("i686-linux-gnu"), "i686-linux-gnu-gcc -msse2", "x86_32.S"},
-            {*find_target("x86_64-windows-gnu"), "x86_64-w64-mingw32-gcc", x86_64_probe(), "wine"},
-            {*find_target("i686-windows-gnu"), "i686-w64-mingw32-gcc -msse2", "x86_32.S", "wine"},
+            {*find_target("x86_64-windows-gnu"), "x86_64-w64-mingw32-gcc", x86_64_probe(), "'" + wine() + "'"},
+            {*find_target("i686-windows-gnu"), "i686-w64-mingw32-gcc -msse2", "x86_32.S", "'" + wine() + "'"},
             under_qemu("aarch64-linux-gnu", "", "arm64.S"),
             under_qemu("arm-linux-gnueabihf", "", "arm32.S"),
             under_qemu("arm-linux-gnueabi", "-march=armv7-a", "arm32.S"),
@@ -101,12 +95,11 @@ std::vector<std::string> engine_environment(const Platform& platform, Client cli
     if (!engine) {
         auto folder = std::make_unique<testing::ScratchFolder>();
         build_engine(*folder, platform, client);
-        if (platform.emulator == "wine") start_wine();
+        // Making Wine's prefix takes longer than a run may.
+        if (platform.target.system == System::windows) testing::run({wine(), "cmd", "/c", "exit"});
         engine = std::move(folder);
     }
-    std::vector<std::string> environment = quiet_wine;
-    environment.insert(environment.end(), {"ENGINE=" + engine->path().string(), "LIBRARY=" + library.string()});
-    return environment;
+    return {"ENGINE=" + engine->path().string(), "LIBRARY=" + library.string()};
 }
 
 }  // namespace convoke::harness

@@ -85,7 +85,8 @@ Story::Story(const Platform& platform, Client client, const Batch& batch, std::s
 void Story::order(const std::string& name, const Script& script, const std::string& thing) {
     const auto judge = [this, thing](ByteSpan report) {
         const Findings findings = findings_in(subject, report);
-        if (!thing.empty()) tried.push_back(thing + (findings.stays_interpreted != 0 ? ", left interpreted" : ", compiled"));
+        if (!thing.empty())
+            tried.push_back(thing + (findings.stays_interpreted != 0 ? ", left interpreted" : ", compiled"));
         return std::string(findings.complaint);
     };
     orders_.push_back({name, with_findings(subject, script), judge});
@@ -161,7 +162,8 @@ void Story::finish(bool races) {
         give(compile, races ? order_race : order_compile);
         give(compile, order_expect_compiled);
     }
-    order(races ? "when two threads get it compiled" : "when it gets compiled", compile, platform.compiles_code() && client == Client::c_api ? thing_ : "");
+    order(races ? "when two threads get it compiled" : "when it gets compiled", compile,
+          platform.compiles_code() && client == Client::c_api ? thing_ : "");
     if (platform.compiles_code()) run_trials("compiled");
     if (races && platform.can_fork()) {
         order("at fork", only(order_fork));

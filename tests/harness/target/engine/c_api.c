@@ -49,16 +49,20 @@ static convoke_status new_class(const struct TypeOrder* order, convoke_type** ou
 static convoke_status new_record(const struct TypeOrder* order, convoke_type** out) {
     const convoke_type* parts[max_fields];
     convoke_field fields[max_fields];
+    size_t aligns[max_fields];
     for (uint32_t index = 0; index < order->count; ++index) {
         const struct FieldOrder* field = &order->fields[index];
         parts[index] = types[field->type];
+        aligns[index] = field->align;
         fields[index] = (convoke_field){parts[index], field->offset, field->kind, field->bit_offset, field->bit_width};
     }
     const convoke_layout layout = {fields, order->count, order->size, order->align, (int)order->is_union};
-    const convoke_status status = order->form == form_explicit ? convoke_layout_new(&layout, out)
-                                  : order->form == form_packed ? convoke_packed_struct_new(parts, order->count, out)
-                                  : order->is_union            ? convoke_union_new(parts, order->count, out)
-                                                               : convoke_struct_new(parts, order->count, out);
+    const convoke_alignments alignments = {aligns, order->required_align};
+    const convoke_status status = order->form == form_aligned    ? convoke_layout_with(&layout, &alignments, out)
+                                  : order->form == form_explicit ? convoke_layout_new(&layout, out)
+                                  : order->form == form_packed   ? convoke_packed_struct_new(parts, order->count, out)
+                                  : order->is_union              ? convoke_union_new(parts, order->count, out)
+                                                                 : convoke_struct_new(parts, order->count, out);
     for (uint32_t index = 0; status == CONVOKE_OK && index < order->count; ++index) {
         require(convoke_field_offset(*out, index) == fields[index].offset, "the API puts a field elsewhere");
     }
@@ -196,7 +200,8 @@ void client_call(Code* function, void* result, void** args) {
 
 void client_compile(void (*use)(void)) {
     (void)use;
-    const convoke_status status = plans[0] != NULL ? convoke_plan_compile(plans[0]) : convoke_callback_compile(callback);
+    const convoke_status status =
+        plans[0] != NULL ? convoke_plan_compile(plans[0]) : convoke_callback_compile(callback);
     if (status == CONVOKE_LIMIT_EXCEEDED) {
         FINDINGS->stays_interpreted = 1;
     } else {

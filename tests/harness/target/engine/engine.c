@@ -111,7 +111,7 @@ static void call(void) {
 }
 
 static void call_own_callback(void) {
-    _Alignas(64) unsigned char result[ENGINE_ROW_SIZE];
+    _Alignas(64) unsigned char result[max_result_size];
     void* args[max_params];
     point_to_arguments(args);
     memset(result, guard_byte, SCENE->result.size);

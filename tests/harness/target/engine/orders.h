@@ -11,8 +11,7 @@
 /* NOLINTBEGIN(modernize-*): this is C. */
 
 /* Offsets in the shared block. */
-#define ENGINE_ROWS SHARED_ENGINE /* up to three more sets of arguments, ENGINE_ROW_SIZE apart */
-#define ENGINE_ROW_SIZE 4096
+#define ENGINE_ROWS SHARED_ENGINE /* more sets of arguments */
 #define ENGINE_ORDER (SHARED_ENGINE + 12288)
 #define ENGINE_SCENE (SHARED_ENGINE + 16384)
 #define ENGINE_FINDINGS (SHARED_ENGINE + 18432)
@@ -21,7 +20,7 @@
 #define ENGINE_CALLER 2
 #define ENGINE_CALLBACK 3
 
-enum { max_params = 32, max_fields = 32, max_types = 1024 };
+enum { max_params = 32, max_fields = 32, max_types = 1024, max_result_size = 4096 };
 
 /* The first three read a struct at ENGINE_ORDER. */
 enum Order {
@@ -49,6 +48,7 @@ enum TypeForm {
     form_natural,
     form_packed,
     form_explicit,
+    form_aligned,
     form_class
 };
 
@@ -57,11 +57,11 @@ struct TypeOrder {
     uint32_t form;
     /* A convoke_kind, or the number of the element, or of a class's members. */
     uint32_t part;
-    uint32_t count, size, align, is_union;
+    uint32_t count, size, align, required_align, is_union;
     /* Of a class. It has a lifetime if it is the type of parameter `param`. */
     uint32_t traits, has_lifetime, param, destructors;
     struct FieldOrder {
-        uint32_t type, offset, kind, bit_offset, bit_width;
+        uint32_t type, offset, kind, bit_offset, bit_width, align;
     } fields[max_fields];
 };
 
