@@ -100,6 +100,21 @@ TEST(Adapter, CrossesACustomConvention) {
 }
 #endif
 
+#ifdef __ARM_PCS_VFP
+__attribute__((pcs("aapcs"))) double soft_product(float a, double b) { return a * b; }
+
+TEST(Adapter, BridgesSoftAndHardFloat) {
+    using Product = double(float, double);
+    const CallOptions soft{.convention = CONVOKE_AAPCS};
+    const auto hard = adapt<Product>(*CallPlan::of<Product>(soft), soft_product).value();
+    each_way(hard, [&] { EXPECT_EQ(hard.get()(1.5F, 4), 6); });
+
+    const auto callback = Callback<Product>::make([](float a, double b) { return a - b; }, soft).value();
+    const auto pointer = reinterpret_cast<decltype(&soft_product)>(callback.get());
+    each_way(callback, [&] { EXPECT_EQ(pointer(1.5F, 4), -2.5); });
+}
+#endif
+
 TEST(Batch, StopsAtTheShortestColumn) {
     const CallPlan plan = CallPlan::of<decltype(weigh)>().value();
     const std::vector<Triple> rows{{1, 0, 4}, {2, 0, 5}, {3, 0, 6}};
