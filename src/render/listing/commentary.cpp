@@ -235,7 +235,7 @@ BodyGuide guide_to_body(const Bridge& bridge, const Stub& stub, Style style) {
                           fmt::join(register_names(free, target.architecture, true), " "),
                           register_name(frame, target.architecture))},
                   margin);
-    out.paragraph({"The reserved room is yours too, and the stack is aligned for a call."}, margin);
+    out.paragraph({format("So are the {} bytes from {} up, and the stack is aligned for a call.", stub.room, machine_of(target).stack_pointer)}, margin);
     guide.text = out.text();
     return guide;
 }

@@ -148,8 +148,8 @@ Lines open_file(const Target& target, bool uses_floats) {
     Lines lines;
     if (target.architecture == arm32) {
         const bool is_thumb = target.system == System::bare_metal;
-        lines = {".syntax unified", is_thumb ? ".arch armv7e-m" : ".arch armv7-a", is_thumb ? ".thumb" : ".arm"};
-        if (uses_floats) lines.emplace_back(is_thumb ? ".fpu fpv4-sp-d16" : ".fpu vfpv3-d16");
+        lines = {".syntax unified", is_thumb ? ".arch armv7e-m" : ".arch armv5te", is_thumb ? ".thumb" : ".arm"};
+        if (uses_floats) lines.emplace_back(is_thumb ? ".fpu fpv4-sp-d16" : ".fpu vfpv2");
     }
     // Microsoft's linker wants to hear that an object has no exception handlers to register.
     if (target.architecture == x86_32 && target.cxx_abi == CxxAbi::microsoft)
@@ -162,14 +162,14 @@ Lines close_file(const Target& target) {
     if (target.system != System::gnu_linux) return {};
     Lines lines{"/* The stack need not be executable. */", R"(.section .note.GNU-stack, "", %progbits)"};
     if (target.architecture == arm32 || target.architecture == riscv64) return lines;
-    // A GNU property note with bits 0 and 1 of the processor's FEATURE_1_AND. One object without it turns both off.
+    // A GNU property note with the processor's FEATURE_1_AND. One object without it turns the feature off.
     const bool is_arm = target.architecture == arm64;
     const bool is_wide = target.pointer_size() == 8;
     lines.insert(lines.end(), {format("/* The code keeps to {}. */",
-                                      is_arm ? "BTI and signs return addresses" : "CET's IBT and shadow stack"),
+                                      is_arm ? "BTI" : "CET's IBT and shadow stack"),
                                R"(.section .note.gnu.property, "a", %note)", format(".p2align {}", is_wide ? 3 : 2),
-                               format(".long 4, {}, 5, 0x554e47, {}, 4, 3{}", is_wide ? 16 : 12,
-                                      is_arm ? "0xc0000000" : "0xc0000002", is_wide ? ", 0" : "")});
+                               format(".long 4, {}, 5, 0x554e47, {}{}", is_wide ? 16 : 12,
+                                      is_arm ? "0xc0000000, 4, 1" : "0xc0000002, 4, 3", is_wide ? ", 0" : "")});
     return lines;
 }
 

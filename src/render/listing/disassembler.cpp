@@ -17,8 +17,9 @@ struct Reading {
     const char* features;
 };
 
+/// The encoder for Arm 32 keeps to forms that Thumb-2 spells alike, so one text serves both.
 constexpr auto readings = std::to_array<Reading>(
-    {{"i686", ""}, {"x86_64", ""}, {"armv7a", "+neon"}, {"aarch64", "+fullfp16"}, {"riscv64", "+d,+c"}});
+    {{"i686", ""}, {"x86_64", ""}, {"armv7a", "+neon"}, {"aarch64", "+bti"}, {"riscv64", "+d,+c"}});
 
 LLVMDisasmContextRef context_for(Architecture architecture, Syntax syntax) {
     using Context = std::unique_ptr<void, decltype([](void* context) { LLVMDisasmDispose(context); })>;

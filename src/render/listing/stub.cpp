@@ -8,9 +8,11 @@
 
 #include "diagnose/places.hpp"
 #include "import/input_error.hpp"
+#include "isa/arm32/assembler.hpp"
+#include "isa/arm64/assembler.hpp"
+#include "isa/riscv64/assembler.hpp"
 #include "isa/x86/assembler.hpp"
 #include "render/listing/disassembler.hpp"
-#include "render/listing/thumb.hpp"
 
 namespace convoke::listing {
 namespace {
@@ -60,7 +62,7 @@ struct Notes final : isa::Listener {
 void check_places(const Recipe& recipe, const isa::Processor& processor, Architecture architecture) {
     const auto check = [&](const Move& move, bool is_result) {
         const Register reg = move.reg;
-        const std::uint32_t usable = processor.temporaries | (is_result ? 0 : 1U << processor.frame_pointer);
+        const std::uint32_t usable = processor.temporaries | processor.platform_registers | (is_result ? 0 : 1U << processor.frame_pointer);
         if ((reg.bank == Bank::integer && (usable >> reg.number & 1) == 0) ||
             (reg.bank == Bank::x87 && (!is_result || reg.number >= recipe.result.x87_count))) {
             throw InputError(fmt::format("a listing cannot keep {} in {}. Name another register, or write it by hand.",
@@ -71,10 +73,10 @@ void check_places(const Recipe& recipe, const isa::Processor& processor, Archite
     for (const Move& move : recipe.result.moves()) check(move, recipe.result.is_direct());
 }
 
-/// Linux alone asks for marks on what indirect branches reach, and for signed return addresses.
+/// Linux alone asks for marks on what indirect branches reach.
 bool is_wanted(const Instruction& instruction, const Target& target) {
     return target.system == System::gnu_linux ||
-           !llvm::is_contained({"endbr32", "endbr64", "hint", "bti", "paciasp", "autiasp"},
+           !llvm::is_contained({"endbr32", "endbr64", "bti"},
                                llvm::StringRef(instruction.mnemonic));
 }
 
@@ -105,10 +107,23 @@ public:
         callee_.recipe.dispatch = bridge.dispatch;
     }
 
-    Stub compile() { return compile_with(isa::X86Assembler(buffer_, target_.pointer_size())); }
+    Stub compile() {
+        switch (target_.architecture) {
+        case Architecture::arm32: return compile_with<isa::Arm32Assembler>();
+        case Architecture::arm64: return compile_with<isa::Arm64Assembler>();
+        case Architecture::riscv64: return compile_with<isa::Riscv64Assembler>();
+        default: return compile_with<isa::X86Assembler>();
+        }
+    }
 
 private:
-    Stub compile_with(isa::Assembler&& code) {
+    template <typename Encoder>
+    Stub compile_with() {
+        Encoder code(buffer_, target_.pointer_size());
+        return compile(code);
+    }
+
+    Stub compile(isa::Assembler& code) {
         const isa::Processor& processor = code.processor;
         check_places(entry_.recipe, processor, target_.architecture);
         check_places(callee_.recipe, processor, target_.architecture);
@@ -131,6 +146,7 @@ private:
                   processor.frame_pointer,
                   processor.arguments_from_frame,
                   processor.frame_header,
+ callee_.recipe.caller.size + (bridge_.role == Role::callee ? entry_.recipe.callee.size : 0),
                   needs_register};
         for (Run& run : stub.runs) {
             if (run.purpose == Purpose::call && !bridge_.dispatch.slot) {
@@ -138,7 +154,6 @@ private:
                     stub.shape == isa::Shape::leaf ? Instruction::Flow::tail_call : Instruction::Flow::call;
                 run.instructions.back().operands.clear();
             }
-            if (target_.system == System::bare_metal) run.instructions = in_thumb(run.instructions);
         }
         return stub;
     }

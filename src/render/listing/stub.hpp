@@ -44,6 +44,8 @@ struct Stub {
     std::int32_t arguments_from_frame = 0;
     /// Bytes below the frame pointer that the prologue fills.
     std::int32_t frame_header = 0;
+    /// At least so many bytes from the stack pointer up are the frame's own.
+    std::uint32_t room = 0;
     /// The `argument` of the call's run is a free register.
     bool calls_through_register = false;
 };

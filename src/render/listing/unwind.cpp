@@ -36,6 +36,19 @@ constexpr auto marks = std::to_array<Mark>({
     {x86_64, windows, Purpose::enter, "push", ".seh_pushreg {p}rbp"},
     // Saves are counted upwards from the frame's base, so that is declared to lie below them.
     {x86_64, windows, Purpose::enter, "mov", ".seh_stackalloc {saves}; .seh_setframe {p}rbp, {saves}"},
+    {arm32, arm, Purpose::enter, "push", ".save {{r11, lr}}"},
+    {arm32, arm, Purpose::enter, "mov", ".setfp r11, sp"},
+    {arm64, dwarf, Purpose::enter, "stp", ".cfi_def_cfa_offset 16; .cfi_offset x30, -8; .cfi_offset x29, -16"},
+    {arm64, dwarf, Purpose::enter, "mov", ".cfi_def_cfa x29, 16"},
+    {arm64, dwarf, Purpose::leave, "ldp", ".cfi_def_cfa sp, 0; .cfi_restore x30; .cfi_restore x29"},
+    {arm64, windows, Purpose::enter, "stp", ".seh_save_fplr_x 16"},
+    {arm64, windows, Purpose::enter, "mov", ".seh_set_fp"},
+    {arm64, windows, Purpose::leave, "mov", ".seh_startepilogue"},
+    {arm64, windows, Purpose::leave, "ldp", ".seh_save_fplr_x 16; .seh_endepilogue"},
+    {riscv64, dwarf, Purpose::enter, "addi sp", ".cfi_def_cfa_offset 16"},
+    {riscv64, dwarf, Purpose::enter, "addi s0", ".cfi_def_cfa s0, 0; .cfi_offset ra, -8; .cfi_offset s0, -16"},
+    {riscv64, dwarf, Purpose::leave, "addi sp, s0", ".cfi_def_cfa sp, 16; .cfi_restore ra"},
+    {riscv64, dwarf, Purpose::leave, "addi sp, sp", ".cfi_def_cfa_offset 0; .cfi_restore s0"},
 });
 
 Unwinding::Table table_for(const Target& target) {

@@ -1,0 +1,1 @@
+convoke_test(emit_test harness_objects convoke_tool)
