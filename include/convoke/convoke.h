@@ -250,7 +250,12 @@ typedef void convoke_entry(const convoke_plan* plan, void (*function)(void), voi
    to `result`, which is aligned for its type and may be null for void. A C++ argument is copied, and
    the copy destroyed; a C++ result is constructed at `result`, and is yours to destroy. */
 static inline void convoke_call(const convoke_plan* plan, void (*function)(void), void* result, void* const* args) {
+#ifdef _MSC_VER
+    /* On x86, every load acquires. */
+    (*(convoke_entry* const volatile*)(const void*)plan)(plan, function, result, args);
+#else
     __atomic_load_n((convoke_entry* const*)(const void*)plan, __ATOMIC_ACQUIRE)(plan, function, result, args);
+#endif
 }
 
 /* One value for each row. Rows are `stride` bytes apart, which may be 0 or less. */
