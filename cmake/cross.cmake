@@ -5,8 +5,6 @@ string(REGEX MATCH "^[^-]+" CMAKE_SYSTEM_PROCESSOR ${CONVOKE_TARGET})
 if(CONVOKE_TARGET MATCHES "windows")
   set(CMAKE_SYSTEM_NAME Windows)
   set(prefix ${CMAKE_SYSTEM_PROCESSOR}-w64-mingw32)
-  # Programs need no DLL of the compiler's.
-  set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
   set(CMAKE_CROSSCOMPILING_EMULATOR env WINEPATH=${CMAKE_BINARY_DIR}/bin ${CMAKE_CURRENT_LIST_DIR}/../scripts/wine)
 elseif(CONVOKE_TARGET MATCHES "none")
   set(CMAKE_SYSTEM_NAME Generic)

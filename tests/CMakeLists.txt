@@ -20,6 +20,13 @@ else()
   target_link_libraries(test_support INTERFACE test_process GTest::gmock GTest::gtest_main)
 endif()
 
+if(MINGW)
+  # Programs find the compiler's DLLs beside Convoke's.
+  list(GET CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES 0 compiler_folder)
+  file(GLOB compiler_dlls ${compiler_folder}/libgcc_s*.dll ${compiler_folder}/libstdc++*.dll)
+  file(COPY ${compiler_dlls} DESTINATION ${PROJECT_BINARY_DIR}/bin)
+endif()
+
 # Builds the C++ files of the current folder into one test program.
 function(convoke_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

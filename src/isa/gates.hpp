@@ -46,9 +46,6 @@
 #ifndef CONVOKE_HAS_WARY_CALL
 #define CONVOKE_HAS_WARY_CALL 0
 #endif
-#ifndef CONVOKE_CALL_GATE_ABI
-#define CONVOKE_CALL_GATE_ABI
-#endif
 #ifndef CONVOKE_FIXED_TRAMPOLINES
 #define CONVOKE_FIXED_TRAMPOLINES 512
 #endif
@@ -87,6 +84,7 @@
 #define CONVOKE_LEAF_ARENA_SIZE 0x100000
 #define CONVOKE_FRAMED_ARENA_SIZE 0x700000
 #define CONVOKE_SAVING_ARENA_SIZE 0x400000
+#define CONVOKE_UNWIND_ENTRY_SIZE 128
 
 #ifndef __ASSEMBLER__
 
@@ -138,7 +136,7 @@ struct Departure {
     std::size_t frame_size;
     std::size_t frame_align;
     /// Writes the frame and the registers. By then the gate has put its own frame pointer among those.
-    void(CONVOKE_CALL_GATE_ABI* fill)(Departure& departure, std::byte* frame);
+    void (*fill)(Departure& departure, std::byte* frame);
 };
 
 /// Where callbacks of one signature arrive. A trampoline finds its record, reads the Port's address
@@ -159,7 +157,7 @@ extern "C" {
 /// Makes room for a frame, a page at a time, and has it filled. Then loads every register, calls, and
 /// stores every register. When wary, a frame is zeroed, and the gate searches up the stack for its mark
 /// if the frame pointer does not lead there.
-CONVOKE_CALL_GATE_ABI void convoke_call_gate(Departure& departure);
+void convoke_call_gate(Departure& departure);
 
 /// Code that a guarded stub calls in its function's stead. It plants canaries in the registers that C preserves, with
 /// the frame pointer's complement in the first, and compares them, `pops` and `x87_count` after the call. If all is
@@ -174,11 +172,18 @@ extern const std::byte convoke_callback_gate[];
 extern const std::byte convoke_fixed_trampolines[CONVOKE_FIXED_TRAMPOLINES][CONVOKE_TRAMPOLINE_SIZE];
 extern std::byte convoke_fixed_slots[CONVOKE_FIXED_TRAMPOLINES][CONVOKE_SLOT_SIZE];
 
+#ifdef _WIN32
+/// An image's pages cannot be replaced there, so each arena is mapped elsewhere, with one of these after it.
+extern const std::byte convoke_leaf_unwind_entry[CONVOKE_UNWIND_ENTRY_SIZE];
+extern const std::byte convoke_framed_unwind_entry[CONVOKE_UNWIND_ENTRY_SIZE];
+extern const std::byte convoke_saving_unwind_entry[CONVOKE_UNWIND_ENTRY_SIZE];
+#else
 /// Generated code is mapped over these. They lie inside the library's image, so unwinders and debuggers
 /// find their entries as they find any function's, and nothing is registered. Each starts a page.
 extern std::byte convoke_generated_leaf_code[CONVOKE_LEAF_ARENA_SIZE];
 extern std::byte convoke_generated_code[CONVOKE_FRAMED_ARENA_SIZE];
 extern std::byte convoke_generated_saving_code[CONVOKE_SAVING_ARENA_SIZE];
+#endif
 }
 #pragma GCC visibility pop
 

@@ -20,8 +20,9 @@ std::byte* map_aligned(std::size_t size);
 void unmap(std::span<std::byte> pages);
 
 /// Makes `code` executable at `place`, and keeps what precedes it in its first page, which other
-/// threads may be running. The pages are replaced whole: none is ever writable and executable, or
-/// shared with another process. Safe in a signal handler. Keeps `errno`.
+/// threads may be running. `place` is in an arena, or is `code` itself, in pages from map_aligned.
+/// No page is ever writable and executable, or shared with another process. Safe in a signal handler.
+/// Keeps `errno`.
 [[nodiscard]] bool publish_code(std::byte* place, std::span<const std::byte> code);
 
 }  // namespace convoke::os

@@ -6,6 +6,10 @@
 #include "os/memory.hpp"
 #include "runtime/host.hpp"
 
+#ifdef _WIN32
+#include "os/windows/arena.hpp"
+#endif
+
 namespace convoke {
 namespace {
 
@@ -44,10 +48,19 @@ const std::byte* find(const std::byte* arena, std::uint32_t position, std::span<
     return nullptr;
 }
 
+/// Empty if the system refuses it.
 std::span<std::byte> arena_of(isa::Shape shape) {
+#ifdef _WIN32
+    static constinit os::Arena arenas[isa::shape_count] = {
+        {CONVOKE_LEAF_ARENA_SIZE, code_align, isa::convoke_leaf_unwind_entry},
+        {CONVOKE_FRAMED_ARENA_SIZE, code_align, isa::convoke_framed_unwind_entry},
+        {CONVOKE_SAVING_ARENA_SIZE, code_align, isa::convoke_saving_unwind_entry}};
+    return arenas[static_cast<std::size_t>(shape)].open();
+#else
     if (shape == isa::Shape::leaf) return isa::convoke_generated_leaf_code;
     if (shape == isa::Shape::framed) return isa::convoke_generated_code;
     return isa::convoke_generated_saving_code;
+#endif
 }
 
 const Recipe& plain_recipe() {
@@ -74,6 +87,7 @@ convoke_status compile_stub(const os::Lock& /*held*/, StubSource write, const vo
 
     Cache& cache = caches[static_cast<std::size_t>(shape)];
     const std::span<std::byte> arena = arena_of(shape);
+    if (arena.empty()) return CONVOKE_NO_EXECUTABLE_MEMORY;
     std::uint32_t& newest = cache.buckets[bucket_of(bytes)];
     *code = find(arena.data(), newest, bytes);
     if (*code != nullptr) return CONVOKE_OK;

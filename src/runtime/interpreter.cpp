@@ -91,7 +91,7 @@ void dispatch(Outgoing& call, std::byte* place) {
     if (slot) call.function = read<void (**)()>(object)[*slot];
 }
 
-CONVOKE_CALL_GATE_ABI void fill_frame(isa::Departure& departure, std::byte* frame) {
+void fill_frame(isa::Departure& departure, std::byte* frame) {
     auto& call = static_cast<Outgoing&>(departure);
     const Recipe& recipe = *call.recipe;
     const Places places{call.registers, frame};

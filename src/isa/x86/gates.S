@@ -1,26 +1,25 @@
 // What C++ cannot say: loading and storing registers around a call. isa/gates.hpp has the contracts.
 
-#include <cet.h>
-
-#include "isa/gates.hpp"
+#include "isa/x86/object.inc"
 
 .intel_syntax noprefix
 
-#define W CONVOKE_WORD
 #ifdef __x86_64__
 #define R(name) r##name
 #define WORD qword ptr
 #define LAND endbr64
 #define VECTORS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+#ifdef _WIN64
+#define KEPT rbx, rsi, rdi, r12, r13, r14, r15
+#else
 #define KEPT rbx, r12, r13, r14, r15
-#define KEPT_COUNT 5
+#endif
 #else
 #define R(name) e##name
 #define WORD dword ptr
 #define LAND endbr32
 #define VECTORS 0, 1, 2, 3, 4, 5, 6, 7
 #define KEPT ebx, esi, edi
-#define KEPT_COUNT 3
 #endif
 #define AX R(ax)
 #define CX R(cx)
@@ -34,19 +33,16 @@
 #define INTEGER(number) CONVOKE_INTEGER_AT + W * number
 #define VECTOR(number) CONVOKE_VECTOR_AT + CONVOKE_VECTOR_STRIDE * number
 
-.macro begin name, type=@function
-    .globl \name
-    .hidden \name
-    .type \name, \type
-\name:
-.endm
-
-.macro enter_frame
+// Windows counts the places of saved registers upwards, from `saves` bytes below the frame pointer.
+.macro enter_frame saves:vararg
     push BP
+    SEH(.seh_pushreg BP)
     .cfi_def_cfa_offset 2 * W
     .cfi_offset BP, -2 * W
     mov BP, SP
     .cfi_def_cfa_register BP
+    SEH(.seh_stackalloc \saves)
+    SEH(.seh_setframe BP, \saves)
 .endm
 
 .macro leave_frame
@@ -217,23 +213,42 @@
     jae 1b
 .endm
 
+#define SAVES (-DEPARTURE - W)
+
+.macro move_kept_vectors direction
+#ifdef _WIN64
+    .irp n, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+        move \direction, movaps, xmm\n, BP, 16 * (\n - 6) - SAVES
+        .ifc \direction, store
+            .seh_savexmm xmm\n, 16 * (\n - 6)
+        .endif
+    .endr
+#endif
+.endm
+
 .p2align 4
 begin convoke_call_gate
     .cfi_startproc
+    SEH(.seh_proc convoke_call_gate)
     LAND
-    enter_frame
+    enter_frame SAVES
     .set .Lkept, -2 * W
     .irp register, KEPT
         push \register
         .set .Lkept, .Lkept - W
         .cfi_offset \register, .Lkept
+        SEH(.seh_savereg \register, SAVES + 2 * W + .Lkept)
     .endr
-#ifdef __x86_64__
+    lea SP, [BP + MARK]
+    move_kept_vectors store
+    SEH(.seh_endprologue)
+#if defined(_WIN64)
+    mov rbx, rcx
+#elif defined(__x86_64__)
     mov rbx, rdi
 #else
     mov ebx, [ebp + 8]
 #endif
-    lea SP, [BP + MARK]
     mov [BP + DEPARTURE], BX
     mov [BX + INTEGER(5)], BP
 
@@ -254,7 +269,13 @@ begin convoke_call_gate
     test [SP], al
     mov [BP + BOTTOM], SP
 
-#ifdef __x86_64__
+#if defined(_WIN64)
+    mov rcx, rbx
+    mov rdx, rsp
+    sub rsp, 32
+    call [rbx + CONVOKE_FILL_AT]
+    add rsp, 32
+#elif defined(__x86_64__)
     mov rdi, rbx
     mov rsi, rsp
     call [rbx + CONVOKE_FILL_AT]
@@ -286,6 +307,7 @@ begin convoke_call_gate
     move_vectors store, AX
     store_x87
     move_mmx store, AX, 3
+    move_kept_vectors load
     .set .Lkept, 0
     .irp register, KEPT
         .set .Lkept, .Lkept - W
@@ -319,8 +341,9 @@ begin convoke_call_gate
     mov eax, [eax + INTEGER(0)]
     ret
 #endif
+    SEH(.seh_endproc)
     .cfi_endproc
-.size convoke_call_gate, . - convoke_call_gate
+finish convoke_call_gate
 
 #if CONVOKE_HAS_WARY_CALL
 #ifdef __x86_64__
@@ -417,7 +440,7 @@ begin convoke_wary_call
     push WORD [BP + RETURN]
     ret
     .cfi_endproc
-.size convoke_wary_call, . - convoke_wary_call
+finish convoke_wary_call
 #endif
 
 // On x86-64, r10 is the record and r11 the Port. On x86-32 the trampoline has made the frame:
@@ -427,8 +450,10 @@ begin convoke_wary_call
 begin convoke_callback_gate
     .cfi_startproc
 #ifdef __x86_64__
+    SEH(.seh_proc convoke_callback_gate)
     LAND
-    enter_frame
+    enter_frame 0
+    SEH(.seh_endprologue)
     push rax
     push r10
     mov rax, r11
@@ -448,7 +473,15 @@ begin convoke_callback_gate
     move_vectors store, SP
     move_mmx store, SP, 1
 
-#ifdef __x86_64__
+#if defined(_WIN64)
+    mov rcx, rsp
+    lea rdx, [rbp + 16]
+    mov r8, rax
+    mov r9, [rbp - 16]
+    sub rsp, 32
+    call [rax + CONVOKE_PORT_RECEIVE_AT]
+    add rsp, 32
+#elif defined(__x86_64__)
     mov rdi, rsp
     lea rsi, [rbp + 16]
     mov rdx, rax
@@ -483,8 +516,9 @@ begin convoke_callback_gate
     move_integers load, SP
     mov AX, [SP + INTEGER(0)]
     leave_frame
+    SEH(.seh_endproc)
     .cfi_endproc
-.size convoke_callback_gate, . - convoke_callback_gate
+finish convoke_callback_gate
 
 .macro trampoline slot, has_unwind_entry=1
     LAND
@@ -520,108 +554,28 @@ begin convoke_callback_gate
     .p2align 3, 0xcc
 .endm
 
-.section .rodata
+CONSTANTS
 .p2align 3
-begin convoke_model_trampoline, @object
+begin convoke_model_trampoline, object
 .Lmodel:
     trampoline .Lmodel, 0
-.size convoke_model_trampoline, . - convoke_model_trampoline
+finish convoke_model_trampoline
 
-.section .text.convoke_fixed_trampolines, "ax", @progbits
+OWN_TEXT(convoke_fixed_trampolines)
 .p2align 6
 begin convoke_fixed_trampolines
     .cfi_startproc
     .set .Lslot, 0
     .rept CONVOKE_FIXED_TRAMPOLINES
-        trampoline convoke_fixed_slots+.Lslot
+        trampoline .Lfixed_slots+.Lslot
         .set .Lslot, .Lslot + CONVOKE_SLOT_SIZE
     .endr
     .cfi_endproc
-.size convoke_fixed_trampolines, . - convoke_fixed_trampolines
+finish convoke_fixed_trampolines
 
 .bss
 .p2align 6
-begin convoke_fixed_slots, @object
+begin convoke_fixed_slots, object
+.Lfixed_slots:
     .skip CONVOKE_FIXED_TRAMPOLINES * CONVOKE_SLOT_SIZE
-.size convoke_fixed_slots, . - convoke_fixed_slots
-
-// A profiler's signal may arrive at any instruction of `endbr; push bp; mov bp, sp; ...; leave; ret`,
-// where bp alone could lead it anywhere. So one DWARF expression (DWARF 5, 2.5 and 6.4.2) serves every
-// stub by looking at the next instruction. It has no branches, which Valgrind lacks.
-#ifdef __x86_64__
-#define DWARF_BP 6
-#define DWARF_SP 7
-#define DWARF_IP 16
-// 1 at mov bp, sp.
-#define HALF_WAY NEXT_ARE(BYTES(0xff, 0xff, 0xff), BYTES(0x48, 0x8b, 0xec))
-#define SAVED r15, r14, r13, r12, rbx
-#define HEADER 0
-#else
-#define DWARF_BP 5
-#define DWARF_SP 4
-#define DWARF_IP 8
-#define HALF_WAY NEXT_ARE(BYTES(0xff, 0xff, 0), BYTES(0x8b, 0xec, 0))
-#define SAVED edi, esi, ebx
-#define HEADER 8
-#endif
-#define DEF_CFA_EXPRESSION 0x0f
-#define VAL_EXPRESSION 0x16
-#define BP_PLUS(offset) 0x70 + DWARF_BP, offset
-#define SP_PLUS(offset) 0x70 + DWARF_SP, offset
-#define NUMBER(n) 0x30 + n
-#define BYTES(a, b, c) 0x0d, a, b, c, 0
-#define LOAD 0x06
-#define AND 0x1a
-#define MINUS 0x1c
-#define TIMES 0x1e
-#define PLUS 0x22
-#define EQUAL 0x29
-#define NEXT_ARE(mask, bytes) 0x70 + DWARF_IP, 0, LOAD, mask, AND, bytes, EQUAL
-// 1 at endbr, push bp, both forms of ret, and the jmp of a tail call, else 0.
-#define OUTSIDE                                                                                                 \
-    NEXT_ARE(BYTES(0xff, 0xff, 0xff), BYTES(0xf3, 0x0f, 0x1e)), NEXT_ARE(BYTES(0xff, 0, 0), BYTES(0x55, 0, 0)), \
-    PLUS, NEXT_ARE(BYTES(0xfe, 0, 0), BYTES(0xc2, 0, 0)), PLUS,                                                \
-    NEXT_ARE(BYTES(0xff, 0x38, 0), BYTES(0xff, 0x20, 0)), PLUS
-#define LENGTH(bytes) (bytes & 127) + 128, bytes >> 7
-
-.macro describe_frame
-    // The frame's address: sp + W outside the frame, sp + 2W half-way in, else bp + 2W.
-    .cfi_escape DEF_CFA_EXPRESSION, LENGTH(154), BP_PLUS(2 * W)
-    .cfi_escape OUTSIDE, HALF_WAY, PLUS, SP_PLUS(0), BP_PLUS(0), MINUS, TIMES, PLUS
-    .cfi_escape OUTSIDE, NUMBER(W), TIMES, MINUS
-    // The caller's bp: still or again in bp outside the frame, else 2W below the frame's address.
-    .cfi_escape VAL_EXPRESSION, DWARF_BP, LENGTH(136), NUMBER(2 * W), MINUS, LOAD, NUMBER(1), OUTSIDE, MINUS, TIMES
-    .cfi_escape OUTSIDE, BP_PLUS(0), TIMES, PLUS
-.endm
-
-.section .bss.convoke_arenas, "aw", @nobits
-.p2align 12
-begin convoke_generated_leaf_code
-    .cfi_startproc
-    .skip CONVOKE_LEAF_ARENA_SIZE
-    .cfi_endproc
-.size convoke_generated_leaf_code, . - convoke_generated_leaf_code
-
-begin convoke_generated_code
-    // In two entries, because Valgrind warns of one that covers more than 5 MB.
-    .rept 2
-        .cfi_startproc
-        describe_frame
-        .skip CONVOKE_FRAMED_ARENA_SIZE / 2
-        .cfi_endproc
-    .endr
-.size convoke_generated_code, . - convoke_generated_code
-
-begin convoke_generated_saving_code
-    .cfi_startproc
-    describe_frame
-    .set .Lkept, -2 * W - HEADER
-    .irp register, SAVED
-        .set .Lkept, .Lkept - W
-        .cfi_offset \register, .Lkept
-    .endr
-    .skip CONVOKE_SAVING_ARENA_SIZE
-    .cfi_endproc
-.size convoke_generated_saving_code, . - convoke_generated_saving_code
-
-.section .note.GNU-stack, "", @progbits
+finish convoke_fixed_slots

@@ -23,17 +23,14 @@
 #define CONVOKE_RECORD_PORT_WORD 3
 
 // Words below the frame pointer, past the saved registers.
+#ifdef _WIN64
+#define CONVOKE_WARY_DEPARTURE 29
+#else
 #define CONVOKE_WARY_DEPARTURE 7
-#define CONVOKE_WARY_WORDS 16
 // It does not watch vector registers, some of which Win64 preserves.
-#ifndef _WIN64
 #define CONVOKE_HAS_WARY_CALL 1
 #endif
-
-// The call gate loads every register, so it would have the most to save as a Win64 function.
-#ifdef _WIN64
-#define CONVOKE_CALL_GATE_ABI __attribute__((sysv_abi))
-#endif
+#define CONVOKE_WARY_WORDS (CONVOKE_WARY_DEPARTURE + 9)
 
 #ifndef __ASSEMBLER__
 #include "isa/x86/assembler.hpp"
