@@ -110,7 +110,7 @@ TEST(Adapter, BridgesSoftAndHardFloat) {
     each_way(hard, [&] { EXPECT_EQ(hard.get()(1.5F, 4), 6); });
 
     const auto callback = Callback<Product>::make([](float a, double b) { return a - b; }, soft).value();
-    const auto pointer = reinterpret_cast<decltype(&soft_product)>(callback.get());
+    double(__attribute__((pcs("aapcs"))) * pointer)(float, double) = callback.get();
     each_way(callback, [&] { EXPECT_EQ(pointer(1.5F, 4), -2.5); });
 }
 #endif
