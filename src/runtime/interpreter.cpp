@@ -111,7 +111,7 @@ void fill_frame(isa::Departure& departure, std::byte* frame) {
     if (recipe.result.is_indirect()) write(places[recipe.result.storage[0]], call.result);
     if (recipe.constant_register) write<Word>(call.registers[recipe.constant_register], recipe.constant);
     if (!recipe.dispatch.is_plain()) dispatch(call, places[recipe.arguments.front()]);
-    if (call.watch != nullptr) call.watch->note_loaded(recipe, call.registers);
+    if (call.watch != nullptr) call.watch->note_loaded(call.registers);
     if (call.hook != nullptr) call.hook->before(*call.hook, call.registers, frame);
 }
 

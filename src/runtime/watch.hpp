@@ -35,10 +35,11 @@ public:
     }
 
     /// After they are. A custom convention may preserve a register that carries one.
-    void note_loaded(const Recipe& recipe, const isa::Registers& registers) {
-        expected_[CONVOKE_FRAME_POINTER] = registers.integer[CONVOKE_FRAME_POINTER];
-        for_each_bit(recipe.integers_in & preserved_.integer,
-                     [&](std::uint32_t number) { expected_[number] = registers.integer[number]; });
+    void note_loaded(isa::Registers& registers) {
+        std::ranges::copy(registers.integer, expected_.begin());
+        for_each_bit(preserved_.vector, [&](std::uint32_t number) {
+            std::ranges::copy(vector(registers, number), expected_vectors_[number].begin());
+        });
     }
 
     void inspect(isa::Registers& registers) {
@@ -46,8 +47,8 @@ public:
             if (registers.integer[number] != expected_[number]) changed.integer |= 1U << number;
         });
         for_each_bit(preserved_.vector, [&](std::uint32_t number) {
-            if (std::ranges::any_of(vector(registers, number),
-                                    [&](isa::Word word) { return word != canary(64 + number); }))
+            if (!std::ranges::equal(vector(registers, number),
+                                    std::span(expected_vectors_[number]).first(vector_words_)))
                 changed.vector |= 1U << number;
         });
         constexpr std::uint32_t direction_flag = 1U << 10;
@@ -84,6 +85,8 @@ private:
     RegisterSet preserved_{};
     std::uint32_t vector_words_ = 0;
     Words expected_;
+    std::array<std::array<isa::Word, std::min(CONVOKE_VECTOR_STRIDE, 16) / CONVOKE_WORD>, CONVOKE_VECTOR_COUNT>
+        expected_vectors_;
 };
 
 }  // namespace convoke
