@@ -39,7 +39,8 @@ convoke_library_options(-fno-exceptions -fno-rtti -ffunction-sections)
 if(convoke_system STREQUAL linux)
   convoke_library_options(-O2 -fasynchronous-unwind-tables -fstack-clash-protection -fdata-sections -fno-plt
                           -fno-semantic-interposition)
-  target_compile_options(convoke_freestanding INTERFACE $<$<STREQUAL:${convoke_isa},x86>:-fcf-protection>)
+  target_compile_options(convoke_freestanding INTERFACE $<$<STREQUAL:${convoke_isa},x86>:-fcf-protection>
+                         $<$<STREQUAL:${convoke_isa},arm64>:-mbranch-protection=standard>)
   target_link_options(convoke_freestanding INTERFACE LINKER:--as-needed,-Bsymbolic-functions,-z,relro,-z,now)
   set_target_properties(convoke_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_sources(convoke_objects PRIVATE src/os/linux/finally.c)
@@ -49,7 +50,7 @@ if(convoke_system STREQUAL linux)
 elseif(convoke_system STREQUAL windows)
   include(cmake/windows.cmake)
 else()
-  convoke_library_options(-Os -fdata-sections)
+  include(cmake/bare_metal.cmake)
 endif()
 
 add_library(convoke_static STATIC $<TARGET_OBJECTS:convoke_objects>)

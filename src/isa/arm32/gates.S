@@ -26,6 +26,34 @@
 #define MAY_HAVE_VFP 0
 #endif
 
+// Exceptions use EHABI's tables, and debuggers DWARF's. In firmware, the former would link an unwinder and a heap.
+.cfi_sections .debug_frame
+.macro EHABI directive:vararg
+#ifdef __linux__
+    \directive
+#endif
+.endm
+
+.macro open_function
+    EHABI .fnstart
+    .cfi_startproc
+.endm
+
+.macro close_function
+    .cfi_endproc
+    EHABI .fnend
+.endm
+
+// The registers come highest first.
+.macro describe_pushed bytes, registers:vararg
+    .cfi_def_cfa_offset \bytes
+    .set .Lpushed, 0
+    .irp register, \registers
+        .set .Lpushed, .Lpushed - 4
+        .cfi_offset \register, .Lpushed
+    .endr
+.endm
+
 // Changes r0 and r1.
 .macro move_vectors instruction, base
 #if MAY_HAVE_VFP
@@ -73,27 +101,37 @@
 begin convoke_call_gate
 #if MAY_HAVE_VFP
     // This is a function of its own, because its unwind entry would make the unwinder use VFP.
-    .fnstart
+    open_function
+#ifndef __ARM_FP
     ldrb r1, [r0, #CONVOKE_VECTOR_WIDTH_AT]
     cmp r1, #0
     beq call_gate
+#endif
     push {r4, lr}
-    .save {r4, lr}
+    EHABI .save {r4, lr}
+    describe_pushed 8, lr, r4
     vpush {d8-d15}
-    .vsave {d8-d15}
+    EHABI .vsave {d8-d15}
+    .cfi_def_cfa_offset 72
+    .irp n, 8, 9, 10, 11, 12, 13, 14, 15
+        .cfi_offset d\n, 8 * \n - 136
+    .endr
     bl call_gate
     vpop {d8-d15}
+    .cfi_def_cfa_offset 8
     pop {r4, pc}
-    .fnend
+    close_function
 #endif
 
 .type call_gate, %function
 call_gate:
-    .fnstart
+    open_function
     push {r4-r11, lr}
-    .save {r4-r11, lr}
+    EHABI .save {r4-r11, lr}
+    describe_pushed 36, lr, r11, r10, r9, r8, r7, r6, r5, r4
     add r11, sp, #-KEPT
-    .setfp r11, sp, #-KEPT
+    EHABI .setfp r11, sp, #-KEPT
+    .cfi_def_cfa r11, 8
     sub sp, sp, #KEPT - MARK
     mov r4, r0
     str r4, [r11, #DEPARTURE]
@@ -174,7 +212,7 @@ call_gate:
     mov sp, r5
     b .Lstored
     .ltorg
-    .fnend
+    close_function
 end convoke_call_gate
 
 // No register is free on the way in, so a trampoline makes the frame, and leaves the Port in lr:
@@ -182,8 +220,8 @@ end convoke_call_gate
 //     | the record | unused | r11 | lr | the arguments' area
 //     ^ sp                  ^ r11
 .macro describe_frame
-    .save {r11, lr}
-    .setfp r11, sp
+    EHABI .save {r11, lr}
+    EHABI .setfp r11, sp
 .endm
 
 // A variadic callback stores r0 to r3 just below the arguments' area, so the gate moves that frame down.
@@ -192,9 +230,11 @@ end convoke_call_gate
 .section .text.convoke_callback_gate, "ax", %progbits
 .balign 4
 begin convoke_callback_gate
-    .fnstart
-    .pad #VARIADIC_ROOM
+    open_function
+    EHABI .pad #VARIADIC_ROOM
     describe_frame
+    describe_pushed 8, lr, r11
+    .cfi_def_cfa_register r11
     sub sp, sp, #VARIADIC_ROOM + CONVOKE_REGISTERS_SIZE - INTEGER(13)
     push {r0-r12}
     sub sp, sp, #INTEGER(0)
@@ -204,6 +244,9 @@ begin convoke_callback_gate
     sub r2, r11, #VARIADIC_ROOM
     stmia r2, {r0, r1}
     mov r11, r2
+    .cfi_def_cfa_offset 8 + VARIADIC_ROOM
+    .cfi_offset lr, -4 - VARIADIC_ROOM
+    .cfi_offset r11, -8 - VARIADIC_ROOM
     ldrh r0, [lr, #CONVOKE_PORT_VECTOR_WIDTH_AT]
     str r0, [sp, #CONVOKE_VECTOR_WIDTH_AT]
     move_vectors vstmia, sp
@@ -218,9 +261,13 @@ begin convoke_callback_gate
     ldr lr, [r11, #4]
     add sp, sp, #INTEGER(0)
     pop {r0-r12}
+    .cfi_def_cfa sp, 2 * VARIADIC_ROOM + CONVOKE_REGISTERS_SIZE - INTEGER(13)
+    .cfi_restore lr
+    .cfi_restore r11
     add sp, sp, #2 * VARIADIC_ROOM + CONVOKE_REGISTERS_SIZE - INTEGER(13)
+    .cfi_def_cfa_offset 0
     bx lr
-    .fnend
+    close_function
 end convoke_callback_gate
 
 // lr is the record.
@@ -258,8 +305,8 @@ end convoke_model_trampoline
 .section .text.convoke_fixed_trampolines, "ax", %progbits
 .balign 4
 begin convoke_fixed_trampolines
-    .fnstart
-    .save {r11, lr}
+    EHABI .fnstart
+    describe_frame
     fixed_trampolines
 #ifndef __linux__
 .Lfrom_slot:
@@ -267,7 +314,7 @@ begin convoke_fixed_trampolines
     ldr lr, [lr]
     go_to_port
 #endif
-    .fnend
+    EHABI .fnend
 end convoke_fixed_trampolines
 
 fixed_slots

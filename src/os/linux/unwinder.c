@@ -24,4 +24,10 @@ int __gcc_personality_v0(uintptr_t a, uintptr_t b, uint64_t c, void* d, void* e)
 void convoke_resume(void* exception) __asm__("_Unwind_Resume");
 void convoke_resume(void* exception) { ((void (*)(void*))unwinder_function("_Unwind_Resume"))(exception); }
 
+#ifdef __arm__
+/* Arm's unwind tables name these only to link an unwinder. The one that runs uses its own. */
+void __aeabi_unwind_cpp_pr0(void) {}
+void __aeabi_unwind_cpp_pr1(void) {}
+#endif
+
 /* NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming) */
