@@ -91,6 +91,10 @@ public:
         const std::uint32_t size = value.is_indirect() ? word : type.size;
         if (place.low) {
             if (value.mode == Mode::in_place) return Rule::custom_object_in_register;
+            const bool is_this = signature_.kind != FunctionKind::plain && &value == plan_.params.data();
+            if ((value.is_indirect() || is_this) && (place.low.bank != Bank::integer || place.high)) {
+                return Rule::custom_address;
+            }
             return place_in_registers(value, size, place, extension(type), arguments_);
         }
         if (size == 0) {

@@ -2,6 +2,7 @@
 
 #include <convoke/convoke.h>
 
+#include "lower/va_list.hpp"
 #include "runtime/code_cache.hpp"
 
 namespace convoke {
@@ -46,6 +47,8 @@ struct convoke_plan {
     bool returns_this = false;
     std::span<const convoke::Object> objects;
     convoke::Recipe recipe;
+    /// Only for a variadic function.
+    std::optional<convoke::VaStart> varargs;
 };
 
 namespace convoke {

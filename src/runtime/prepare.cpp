@@ -18,11 +18,6 @@ convoke_status status_of(const Refusal& refusal, const Signature& signature) {
     return refusal.type != nullptr ? CONVOKE_UNSUPPORTED_TYPE : CONVOKE_UNSUPPORTED_CONVENTION;
 }
 
-std::optional<Refusal> lower_here(const Signature& signature, const Target& target, Plan& plan) {
-    constexpr Lowerer* base = lower_on<host_target.architecture>;
-    return needs_lower_custom(signature) ? lower_custom(signature, target, plan, base) : base(signature, target, plan);
-}
-
 bool is_object(const Value& value) {
     return value.mode == Mode::in_place || value.mode == Mode::indirect_object || value.destroyed_by != Side::nobody ||
            value.type->traits.nontrivial_copy || value.type->traits.nontrivial_move;
@@ -73,6 +68,11 @@ convoke_status fill(convoke_plan& made, const Plan& plan, std::size_t move_count
 
 }  // namespace
 
+std::optional<Refusal> lower_here(const Signature& signature, const Target& target, Plan& plan) {
+    constexpr Lowerer* base = lower_on<host_target.architecture>;
+    return needs_lower_custom(signature) ? lower_custom(signature, target, plan, base) : base(signature, target, plan);
+}
+
 convoke_status prepare(const Signature& signature, const Target& target, convoke_plan** out,
                        const Preparation& preparation) {
     *out = nullptr;
@@ -97,6 +97,7 @@ convoke_status prepare(const Signature& signature, const Target& target, convoke
         os::release(memory);
         return status;
     }
+    if (signature.is_variadic) made->varargs = va_start_after(target, plan);
     start(*made);
     *out = made;
     return CONVOKE_OK;

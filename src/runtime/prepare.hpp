@@ -2,7 +2,7 @@
 
 #include <convoke/convoke.h>
 
-#include "model/signature.hpp"
+#include "lower/lower.hpp"
 #include "moves/recipe.hpp"
 #include "runtime/host.hpp"
 #include "runtime/trampolines.hpp"
@@ -17,6 +17,9 @@ struct Preparation {
     std::span<const convoke_lifetime> lifetimes{};
     Dispatch dispatch{};
 };
+
+/// As `lower`, for a target that has the host's architecture.
+std::optional<Refusal> lower_here(const Signature& signature, const Target& target, Plan& plan);
 
 /// Makes a callable plan from the model's own types. `target` has the host's architecture.
 convoke_status prepare(const Signature& signature, const Target& target, convoke_plan** out,

@@ -3,6 +3,7 @@
 #include "lower/conventions.hpp"
 #include "lower/custom.hpp"
 #include "lower/register_names.hpp"
+#include "lower/va_list.hpp"
 #include "runtime/prepare.hpp"
 #include "runtime/scratch.hpp"
 #include "runtime/type.hpp"
@@ -41,11 +42,6 @@ std::optional<Target> target_for(convoke_compiler compiler, convoke_convention g
         target = compiler != CONVOKE_MSVC && has(clangs, convention) ? clangs : microsoft_target;
     }
     return target && has(*target, convention) ? target : std::nullopt;
-}
-
-bool is_promoted(const Type& type) {
-    return !(type.is_integer() && type.size < sizeof(int)) &&
-           !(type.kind == Kind::floating && type.format == FloatFormat::binary32);
 }
 
 convoke_status read_params(const convoke_signature& given, std::size_t named_count, std::span<const Type*> params) {

@@ -19,13 +19,15 @@ const char* convoke_status_text(convoke_status status) {
                "power of two; a bit-field is an integer, and no wider than its type.";
     case CONVOKE_BAD_VARIADIC:
         return "The variadic arguments are not as C passes them. Use int for narrower integers and double for float, "
-               "and name no more parameters than there are.";
+               "and name no more parameters than there are. A variadic callback needs a variadic plan, and a list that "
+               "was made has no more values than it was given.";
     case CONVOKE_UNSUPPORTED_CONVENTION:
         return "This machine cannot execute that convention, for such a function and with that compiler's rules. "
                "CONVOKE_DEFAULT always works.";
     case CONVOKE_UNSUPPORTED_TYPE:
-        return "A type cannot be passed here: a vector wider than this processor's registers, a class to bind that "
-               "needs its constructors, or one that the convention lacks. Pass a pointer to it.";
+        return "A type cannot be passed here: a vector wider than this processor's registers, a class to bind or to "
+               "put in a va_list "
+               "that needs its constructors, or one that the convention lacks. Pass a pointer to it.";
     case CONVOKE_LIMIT_EXCEEDED:
         return "A limit is exceeded: 4096 parameters, 256 levels of nesting, 1048576 members, 256 MiB a value or a "
                "call, or the room for compiled code. Pass large things by pointer; past the last, plans stay "

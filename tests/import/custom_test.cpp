@@ -48,6 +48,9 @@ TEST(Custom, PlacesWhatTheNotationSays) {
              {"win32", "int __usercall f@<dx:ax>(_BYTE *@<edi>, _WORD@<cx>)", "edi; ecx -> eax, edx"},
              {"win32", "double __usercall f@<st0>(double a@<st1>, __int128 b@<xmm3>)", "st1; xmm3 -> st0"},
              {"win32", "float __usercall f@<xmm0>(float a@<eax>, int b@<xmm1>)", "eax; xmm1 -> xmm0"},
+             {"win32", "void __usercall f(int@<eax>); void __usercall f(int a@<eax>) {}", "eax -> "},
+             {"win32", "void __usercall f(int *__shifted(Foo, 4) a@<edi>, int b)", "edi; stack +0 -> "},
+             {"win32", "K *__thiscall K::K(K *this, int a)", "ecx; stack +0 -> eax, pops 4"},
              {"win32", "double __usercall f(int a[4]@<edi>)", "edi -> st0"},
              {"win32", "int (__cdecl *__usercall f@<eax>(int a@<esi>))(int)", "esi -> eax"},
              {"win32", "void __usercall __noreturn f(int (__stdcall *a)(int, int)@<ecx>, int)", "ecx; stack +0 -> "},
@@ -92,6 +95,7 @@ TEST(Custom, RefusesWithTheCause) {
              {"win32", "void __usercall f(int a@<foo>)", "'@<foo>' is no register"},
              {"win32", "void __usercall f(int a@<>)", "names no register"},
              {"win32", "void __usercall f(int a@<eax>@<ebx>)", "twice"},
+             {"win32", "void __usercall f(int a@<eax>); void __usercall f(int a@<ebx>);", "different places"},
              {"win32", "void __usercall f(float a@<xmm8>)", "absent"},
              {"win32", "void __usercall __spoils<eax, foo> f()", "no list of registers"},
              {"win32", "void __userpurge f(int a@<eax>, ...)", "variadic"},
@@ -99,6 +103,7 @@ TEST(Custom, RefusesWithTheCause) {
              {"win32", "struct K { int __usercall m@<eax>(int a); };", "write `this` out"},
              {"win32", "struct K { ~K(); }; void __usercall f(K a@<eax>)", "must stay in memory"},
              {"win32", "void __usercall g(int a@<eax>); void f(__int128 a)", "no __int128"},
+             {"linux64", "struct T { T(T &&); }; void __usercall f(T a@<xmm15>)", "one integer register"},
              {"linux64", "void __usercall f(char *a@<esi>)", "--target win32"},
              {"linux64", "struct S { long a[3]; }; struct S __usercall f(long a@<rdi>)", "two values"},
              {"armhf", "void __usercall f(double a@<d1>, float b@<s3>)", "two values"},
@@ -168,6 +173,9 @@ TEST(Custom, NamesTheFunctionAsItWasWritten) {
     EXPECT_EQ(call.function.declaration, "int __userpurge __spoils<ecx> f@<eax>(char *a@<esi>, int b)");
     EXPECT_EQ(call.symbol, "_f");
     EXPECT_EQ(call.cxx_symbol, "");
+    const std::string plain = "int __stdcall f(int (__usercall *p)@<ebx>(int@<ecx>))";
+    EXPECT_EQ(import_last(plain, "win32").declaration, plain);
+    EXPECT_EQ(call_on("win32", plain).symbol, "_f@4");
     const Function destructor = import_last("void __usercall K::~K(K *this@<eax>)", "linux32");
     EXPECT_EQ(destructor.declaration, "void __usercall K::~K(K *this@<eax>)");
     EXPECT_EQ(destructor.params.at(0).name, "this");

@@ -122,7 +122,13 @@ private:
 
     void read_written(const NamedDecl& declaration) {
         const clang::FunctionTypeLoc written = written_function(declaration);
-        if (written && notation_ == nullptr) notation_ = unit_.notation_at(written.getLParenLoc());
+        if (const pasted::CustomNotation* found = written ? unit_.notation_at(written.getLParenLoc()) : nullptr) {
+            if (notation_ != nullptr && !notation_->agrees_with(*found)) {
+                throw Unsupported(
+                    "its declarations give different places. Keep one, or compare them with `convoke diff`.");
+            }
+            if (notation_ == nullptr) notation_ = found;
+        }
         for (const std::string& name :
              unit_.dropped_attributes(declaration, written ? written.getParensRange() : clang::SourceRange())) {
             const std::string spelling = "__" + name;

@@ -35,6 +35,8 @@ private:
         CustomNotation notation{};
         /// The notation's tokens.
         std::vector<Range> marks{};
+        /// A parameter points to a custom function, which only its text as written shows.
+        bool has_inner_marks = false;
         std::size_t open = 0;
         /// The parameters so far. The last has not ended.
         std::vector<Range> params{};
@@ -74,8 +76,10 @@ private:
         if (token != ")" && (token != "," || list.template_depth > 0)) return;
         list.params.back().last = index - 1;
         if (token == ",") return begin_parameter(list, index + 1);
-        if (!list.marks.empty() && open_.size() <= deepest) finish(list);
+        const bool has_marks = !list.marks.empty();
+        if ((has_marks || list.has_inner_marks) && open_.size() <= deepest) finish(list);
         open_.pop_back();
+        if (has_marks && !open_.empty()) open_.back().has_inner_marks = true;
     }
 
     /// Brackets that hold no more than registers and what lies between them.
@@ -160,6 +164,11 @@ private:
 bool CustomNotation::has_places() const {
     return result ||
            std::ranges::any_of(params, [](const Parameter& parameter) { return parameter.place.has_value(); });
+}
+
+bool CustomNotation::agrees_with(const CustomNotation& other) const {
+    return convention == other.convention && result == other.result && spoils == other.spoils &&
+           std::ranges::equal(params, other.params, {}, &Parameter::place, &Parameter::place);
 }
 
 bool is_custom_mark(std::string_view token) { return is_among(token, "@ __usercall __userpurge __spoils"); }

@@ -30,6 +30,7 @@ struct CustomNotation {
     bool is_repeated = false;
 
     [[nodiscard]] bool has_places() const;
+    [[nodiscard]] bool agrees_with(const CustomNotation& other) const;
 };
 
 /// By the offset of the parenthesis that opens the list.

@@ -9,6 +9,7 @@
 #include "import/pasted/custom_notation.hpp"
 #include "import/pasted/rewrite.hpp"
 #include "import/pasted/tokens.hpp"
+#include "import/pasted/vocabulary.hpp"
 
 namespace convoke::pasted {
 namespace {
@@ -81,11 +82,17 @@ std::string as_member(const Tokens& tokens, const Method& method) {
     const bool is_static = is_custom(tokens, method.first, method.end);
     const bool has_this = !is_static && tokens[first_parameter_end - 1] == "this";
     const bool is_destructor = tokens[method.name] == "~";
+    const bool is_structor = is_destructor || tokens[method.name] == tokens[method.name - 2];
 
     std::string member = tokens[method.first + 1] == ":" ? "" : "public: ";
     for (std::size_t index = method.first; index < method.end; ++index) {
+        // A decompiler gives a constructor or a destructor a result type too.
+        if (is_structor && has_this && index < method.scope && !is_convention(tokens[index]) &&
+            !is_among(tokens[index], "public protected private : virtual")) {
+            continue;
+        }
         if (index == method.scope) index = method.name;
-        if (is_static && index == method.name && (is_destructor || tokens[index] == tokens[index - 2])) {
+        if (is_static && index == method.name && is_structor) {
             if (is_destructor) member += structor_mark;
             member += std::string(tokens[is_destructor ? ++index : index]) + structor_mark;
             continue;

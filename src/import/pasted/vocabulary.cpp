@@ -180,8 +180,9 @@ std::string windows_meaning(std::string_view name) {
     return {};
 }
 
-/// Microsoft's source annotations: `_In_`, `_Out_writes_bytes_opt_`, `_Check_return_`.
+/// Microsoft's source annotations: `_In_`, `_Out_writes_bytes_opt_`, `_Check_return_`. Also IDA's `__shifted(…)`.
 bool is_annotation(std::string_view name) {
+    if (name == "__shifted") return true;
     return name.size() > 3 && name.front() == '_' && name.back() == '_' && llvm::isUpper(name[1]) &&
            std::ranges::any_of(name, llvm::isLower);
 }
