@@ -1,12 +1,16 @@
 include(CMakePackageConfigHelpers)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
+
 install(DIRECTORY include/convoke TYPE INCLUDE)
-install(TARGETS ${convoke_libraries} EXPORT convoke)
+install(TARGETS ${convoke_libraries} EXPORT convoke LIBRARY COMPONENT library NAMELINK_COMPONENT development
+                                                    RUNTIME COMPONENT library ARCHIVE COMPONENT development)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/convoke)
-install(EXPORT convoke NAMESPACE convoke:: FILE convoke-config.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(convoke-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/convoke-config-version.cmake DESTINATION ${package_folder})
+install(EXPORT convoke NAMESPACE convoke:: FILE convoke-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(convoke-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/convoke-config.cmake ${PROJECT_BINARY_DIR}/convoke-config-version.cmake
+        DESTINATION ${package_folder})
 
 # Paths are relative to the .pc file, because `cmake --install --prefix` chooses the prefix later.
 function(install_pkg_config name libdir includedir)
@@ -18,6 +22,7 @@ endfunction()
 install_pkg_config(convoke "" "")
 
 if(TARGET convoke_libffi)
-  install(TARGETS convoke_libffi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/convoke)
+  install(TARGETS convoke_libffi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/convoke COMPONENT libffi
+                                         NAMELINK_COMPONENT development)
   install_pkg_config(libffi convoke convoke/libffi)
 endif()

@@ -31,7 +31,20 @@ set_target_properties(convoke_cli PROPERTIES OUTPUT_NAME convoke RUNTIME_OUTPUT_
 set_source_files_properties(src/cli/run.cpp PROPERTIES
   COMPILE_DEFINITIONS CONVOKE_LIBFFI_FROM_BINDIR="../${CMAKE_INSTALL_LIBDIR}/convoke/libffi.so.8")
 add_dependencies(convoke_cli convoke_libffi)
-install(TARGETS convoke_cli)
+install(TARGETS convoke_cli COMPONENT tool)
+
+# Installs what `convoke ARGN` prints.
+function(install_printed file folder)
+  set(path ${PROJECT_BINARY_DIR}/printed/${file})
+  add_custom_command(TARGET convoke_cli POST_BUILD COMMAND convoke_cli ${ARGN} > ${path} BYPRODUCTS ${path})
+  install(FILES ${path} DESTINATION ${folder} COMPONENT tool)
+endfunction()
+install_printed(convoke.1 ${CMAKE_INSTALL_MANDIR}/man1 manual)
+install_printed(convoke ${CMAKE_INSTALL_DATADIR}/bash-completion/completions completion bash)
+install_printed(_convoke ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions completion zsh)
+install_printed(convoke.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d completion fish)
+install(DIRECTORY docs TYPE DOC COMPONENT tool)
+install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT tool)
 
 # GCC 12 sees a null `this` on a path in Clang's headers that never runs.
 convoke_sources(clang_sources import/clang)

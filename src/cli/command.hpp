@@ -8,6 +8,10 @@
 
 namespace convoke::cli {
 
+inline constexpr std::string_view tool_summary = "Explains, compares and makes calls in any calling convention";
+
+inline constexpr std::string_view exit_statuses =
+    "0 all is well, 1 a mismatch or a cause was found, 2 bad usage or bad input.";
 enum class ExitStatus : std::uint8_t { all_is_well = 0, found_something = 1, bad_input = 2 };
 
 struct Option {
@@ -21,6 +25,13 @@ struct Option {
     /// When not empty, the only values allowed.
     std::vector<std::string> choices{};
     bool is_required = false;
+
+    [[nodiscard]] bool is_positional() const { return !names.starts_with('-'); }
+    [[nodiscard]] bool is_flag() const { return std::holds_alternative<bool*>(destination); }
+    [[nodiscard]] bool is_repeatable() const { return std::holds_alternative<std::vector<std::string>*>(destination); }
+    [[nodiscard]] std::vector<std::string> spellings() const;
+    /// With the choices.
+    [[nodiscard]] std::string full_help() const;
 };
 
 /// One subcommand. Options are plain data, which keeps the parser's headers to one file.

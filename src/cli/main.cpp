@@ -2,8 +2,9 @@
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
+#include <sstream>
 
-#include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "import/input_error.hpp"
 #include "import/suggest.hpp"
 #include "render/text.hpp"
@@ -50,9 +51,7 @@ public:
 };
 
 void add_option(CLI::App& app, const Option& option) {
-    const std::string help = wrapped(
-        option.choices.empty() ? option.help : fmt::format("{} [{}]", option.help, fmt::join(option.choices, "|")),
-        help_indent);
+    const std::string help = wrapped(option.full_help(), help_indent);
     if (bool* const* flag = std::get_if<bool*>(&option.destination)) {
         app.add_flag(option.names, **flag, help);
         return;
@@ -63,7 +62,7 @@ void add_option(CLI::App& app, const Option& option) {
     } else {
         added = app.add_option(option.names, *std::get<std::vector<std::string>*>(option.destination), help);
         // Otherwise `--target A SOURCE` would take SOURCE for a second target.
-        if (option.names.starts_with('-')) added->allow_extra_args(false);
+        if (!option.is_positional()) added->allow_extra_args(false);
     }
     added->option_text(option.value_name)->required(option.is_required);
     added->transform([](std::string word) { return word.starts_with(verbatim_mark) ? word.erase(0, 1) : word; });
@@ -97,14 +96,13 @@ std::string usage_message(const CLI::App& app, const CLI::ParseError& error) {
 }
 
 ExitStatus run(std::span<char*> arguments) {
-    CLI::App app("Explains, compares and makes calls in any calling convention.\n", "convoke");
+    CLI::App app(fmt::format("{}.\n", tool_summary), "convoke");
     app.formatter(std::make_shared<Help>());
     app.require_subcommand(1);
     app.set_help_flag("-h,--help", "Show this help");
     app.set_version_flag("--version", "convoke " CONVOKE_VERSION, "Show the version");
-    app.footer(
-        "`convoke COMMAND --help` has a command's options and an example.\n"
-        "Exit status: 0 all is well, 1 a mismatch or a cause was found, 2 bad usage or bad input.");
+    app.footer(fmt::format("`convoke COMMAND --help` has a command's options and an example.\nExit status: {}",
+                           exit_statuses));
 
     // The command that people want first comes first, and not by the alphabet.
     std::ranges::sort(commands(), {},
@@ -125,7 +123,9 @@ ExitStatus run(std::span<char*> arguments) {
         }
         app.parse(words);
     } catch (const CLI::Success& request) {
-        app.exit(request);
+        std::ostringstream text;
+        app.exit(request, text);
+        OutputOptions().write(text.str());
         return ExitStatus::all_is_well;
     } catch (const CLI::ParseError& error) {
         throw InputError(usage_message(app, error));

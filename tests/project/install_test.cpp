@@ -1,29 +1,15 @@
 // An installed Convoke, as a stranger's project meets it.
 
-#include <gmock/gmock.h>
-
-#include "support/process.hpp"
+#include "project/shell.hpp"
 
 namespace convoke::testing {
 namespace {
 
 using ::testing::HasSubstr;
 
-class Installed : public ::testing::Test {
+class Installed : public InShell {
 protected:
     void SetUp() override { shell(R"(cmake --install "$BUILD" --prefix "$PREFIX")"); }
-
-    std::string shell(const std::string& script) const {  // NOLINT(modernize-use-nodiscard)
-        const Outcome outcome =
-            run({"bash", "-ec", script}, {.environment = {"BUILD=" + build_folder().string(),
-                                                          "SOURCE=" + source_folder().string(), "PREFIX=" + prefix},
-                                          .folder = folder.path()});
-        EXPECT_EQ(outcome.status, 0) << outcome.err;
-        return outcome.out;
-    }
-
-    ScratchFolder folder;
-    std::string prefix = folder / "prefix";
 };
 
 TEST_F(Installed, CMakeBuildsTheExamples) {
