@@ -80,14 +80,27 @@ TEST(Structure, TheLibrariesNeedTheCLibraryAlone) {
     }
 }
 
-TEST(Structure, TheSharedLibraryExportsItsHeadersFunctionsOnly) {
-    const std::string header = read_file(source_folder() / "include/convoke/convoke.h");
+/// Those of libconvoke, which has all but header import.
+std::set<std::string> declared_functions() {
     std::set<std::string> declared;
-    for (const std::smatch& name : matches(header, R"(\nCONVOKE_API[^;]*?(convoke_\w+)\()")) declared.insert(name[1]);
+    for (const auto& file : std::filesystem::directory_iterator(source_folder() / "include/convoke")) {
+        if (file.path().extension() != ".h" || file.path().stem() == "headers") continue;
+        const std::string header = read_file(file);
+        for (const std::smatch& name : matches(header, R"(\nCONVOKE_API[^;]*?(convoke_\w+)\()")) declared.insert(name[1]);
+    }
+    return declared;
+}
+
+TEST(Structure, TheReferenceHasEveryFunction) {
+    const std::string reference = read_file(source_folder() / "docs/reference.md");
+    for (const std::string& name : declared_functions()) EXPECT_NE(reference.find("`" + name + "("), std::string::npos) << name;
+}
+
+TEST(Structure, TheSharedLibraryExportsItsHeadersFunctionsOnly) {
     const std::string listing = run({"nm", "--dynamic", "--defined-only", build_folder() / "lib/libconvoke.so"}).out;
     std::set<std::string> exported;
     for (const std::smatch& name : matches(listing, R"((\S+)\n)")) exported.insert(name[1]);
-    EXPECT_EQ(exported, declared);
+    EXPECT_EQ(exported, declared_functions());
 }
 
 }  // namespace
