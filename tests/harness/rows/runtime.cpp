@@ -46,7 +46,9 @@ Row libffi_row(Row row, const Platform& platform) {
     features.cxx = features.unions = features.bit_fields = features.packed = features.empty = features.flexible = false;
     features.max_align = 0;
     features.vectors.clear();
-    if (convention_in(row) == "sysv64") {
+    // There libffi takes a variadic call for a fixed one, where compilers drop the keyword.
+    if (row.target.architecture == Architecture::x86_32 && !row.keyword.empty()) features.variadics = false;
+    if (convention_in(row) == "sysv64" || convention_in(row) == "aapcs64") {
         features.vectors = {vector_of("int", 8), vector_of("float", 8), vector_of("float", 16), vector_of("short", 16)};
     }
     return engine_row(row, platform, Client::libffi);

@@ -93,10 +93,19 @@ static int widens_result(void) {
     return SCENE->result.widening != widening_none && SCENE->result.size < sizeof(ffi_arg);
 }
 
+static void widen_result(const void* from, void* to) {
+    struct SceneValue result = SCENE->result;
+#ifdef __riscv
+    /* As the register holds it. */
+    if (result.size == 4) result.widening = widening_sign;
+#endif
+    widen(&result, from, to, sizeof(ffi_arg));
+}
+
 static void forward(ffi_cif* called, void* result, void** args, void* user) {
     require(called == &cif && user == &closure, "the handler gets another cif or user pointer");
     handle(result, args);
-    if (widens_result()) widen(&SCENE->result, result, result, sizeof(ffi_arg));
+    if (widens_result()) widen_result(result, result);
 }
 
 Code* client_callback(const struct CallbackOrder* order) {
@@ -125,7 +134,7 @@ void client_call(Code* function, void* result, void** args) {
     ffi_arg found = (ffi_arg)0x5555555555555555;
     ffi_arg wide = 0;
     ffi_call(&cif, function, &found, args);
-    widen(&SCENE->result, &found, &wide, sizeof wide);
+    widen_result(&found, &wide);
     require(found == wide, "a small result is not widened to an ffi_arg");
     memcpy(result, &found, SCENE->result.size);
 }
