@@ -117,7 +117,8 @@ public:
         if (*spoiled - usable_ != RegisterSet{}) return Rule::custom_reserved_register;
         facts.scratch = *spoiled | results_.set() | link_register(architecture_) | veneer_registers(architecture_);
         // The list that this one replaces has no vector registers, so leaving one out promises nothing.
-        facts.preserved = RegisterSet{usable_.integer, facts.preserved.vector} - facts.scratch;
+        const std::uint32_t vectors = facts.preserved.vector & ~arguments_.set().vector;
+        facts.preserved = RegisterSet{usable_.integer, vectors} - facts.scratch;
         if (is_x86(architecture_)) facts.preserved_vector_bytes = 16;
         return Rule::none;
     }

@@ -126,6 +126,7 @@ TEST(Custom, SettlesWhichRegistersSurvive) {
              {"win32", "int __spoils<eax, bh> func(int x);", "ecx edx ebp esi edi / eax ebx"},
              {"win32", "void __stdcall __spoils<> f(int x);", "eax ecx edx ebx ebp esi edi / "},
              {"win32", "__int64 __spoils<cf,xmm2> f();", "ecx ebx ebp esi edi / eax edx xmm2"},
+             {"arm64", "void __usercall __spoils<> f(float a@<s8>)", "x0-x15 x18-x29 v9-v15 / x16 x17 x30"},
              {"cortex-m4f", "float __usercall __spoils<r4> f@<s17>()", "r0-r3 r5-r11 d9-d15 / r4 r12 lr d8"},
          }) {
         const Call call = call_on(row.target, row.text);
