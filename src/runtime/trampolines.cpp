@@ -1,11 +1,12 @@
 // The fixed trampolines in the library's text come first. After them, blocks are mapped as needed:
 //
-//     | trampoline 0, 1, … (executable) | slot 0, 1, … (writable) |
+//     | trampoline 0, 1, … (executable) | slot 0, 1, … (writable) | the older block's slots |
 
 #include "runtime/trampolines.hpp"
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "os/memory.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 constexpr std::size_t slots_per_block = 8192;
 constexpr std::size_t code_bytes = slots_per_block * sizeof(isa::Trampoline);
 /// Blocks start at multiples of their size, so a slot's address leads to its block.
-constexpr std::size_t block_bytes = std::bit_ceil(code_bytes + slots_per_block * sizeof(Slot));
+constexpr std::size_t block_bytes = std::bit_ceil(code_bytes + (slots_per_block + 1) * sizeof(Slot));
 
 Slot* fixed_slots() { return reinterpret_cast<Slot*>(isa::convoke_fixed_slots); }
 
@@ -23,6 +24,9 @@ Slot* free_slots;
 /// Slots that were never used, in the newest block, or else among the fixed ones.
 Slot* newest_block;
 std::size_t used;
+std::size_t taken;
+
+Slot* older_than(const Slot* block) { return static_cast<Slot*>(block[slots_per_block].record); }
 
 convoke_status add_block() {
     std::byte* block = os::map_aligned(block_bytes);
@@ -36,9 +40,25 @@ convoke_status add_block() {
         os::unmap({block, block_bytes});
         return CONVOKE_NO_EXECUTABLE_MEMORY;
     }
-    newest_block = reinterpret_cast<Slot*>(block + code_bytes);
+    auto* slots = reinterpret_cast<Slot*>(block + code_bytes);
+    slots[slots_per_block].record = std::exchange(newest_block, slots);
     used = 0;
     return CONVOKE_OK;
+}
+
+/// For when the library is unloaded, after its program's own destructors. It also runs at exit, when
+/// other threads may go on: so blocks stay while any callback lives, and new ones can still be made.
+[[gnu::destructor(101)]] void unmap_blocks() {
+    if constexpr (os::has_executable_memory) {
+        const os::Lock lock(os::Lock::Patience::give_up);
+        if (!lock || taken != 0) return;
+        while (Slot* slots = newest_block) {
+            newest_block = older_than(slots);
+            os::unmap({reinterpret_cast<std::byte*>(slots) - code_bytes, block_bytes});
+        }
+        free_slots = nullptr;
+        used = 0;
+    }
 }
 
 }  // namespace
@@ -47,6 +67,7 @@ convoke_status take_slot(const os::Lock& /*held*/, Slot** out) {
     if (free_slots != nullptr) {
         *out = free_slots;
         free_slots = static_cast<Slot*>(free_slots->record);
+        ++taken;
         return CONVOKE_OK;
     }
     if (used == (newest_block != nullptr ? slots_per_block : CONVOKE_FIXED_TRAMPOLINES)) {
@@ -54,12 +75,14 @@ convoke_status take_slot(const os::Lock& /*held*/, Slot** out) {
         if (const convoke_status status = add_block()) return status;
     }
     *out = (newest_block != nullptr ? newest_block : fixed_slots()) + used++;
+    ++taken;
     return CONVOKE_OK;
 }
 
 void return_slot(const os::Lock& /*held*/, Slot* slot) {
     *slot = {.record = free_slots};
     free_slots = slot;
+    --taken;
 }
 
 const void* trampoline_of(const Slot* slot) {
