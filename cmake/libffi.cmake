@@ -8,6 +8,7 @@ add_library(convoke_libffi SHARED ${libffi_sources} src/libffi/gates/${convoke_i
 target_include_directories(convoke_libffi PUBLIC include/convoke/libffi)
 target_link_libraries(convoke_libffi PRIVATE convoke_static convoke_freestanding)
 set(libffi_exports ${PROJECT_SOURCE_DIR}/src/libffi/exports.map)
-target_link_options(convoke_libffi PRIVATE LINKER:--version-script=${libffi_exports})
+# It is never unloaded: nothing tells when the last cif that needs its table is gone.
+target_link_options(convoke_libffi PRIVATE LINKER:--version-script=${libffi_exports},-z,nodelete)
 set_target_properties(convoke_libffi PROPERTIES OUTPUT_NAME ffi SOVERSION 8 CXX_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_INSTALL_LIBDIR}/convoke LINK_DEPENDS ${libffi_exports})

@@ -16,13 +16,13 @@ namespace {
 std::uint16_t last_row;
 std::size_t listed_bytes;
 
-/// The key's new row, which then owns the plan, or else 0.
-unsigned append(Key key, const convoke_plan* plan, const ffi_cif& cif) {
+/// The key's new row, which then owns the plan; 0 when there is no room, and nothing when there is no memory.
+std::optional<unsigned> append(Key key, const convoke_plan* plan, const ffi_cif& cif) {
     const std::size_t bytes = size_of_plan(plan->recipe.arguments.size()) + key.earlier.size_bytes();
     if (key.last == 0 || last_row + 1U == max_rows || listed_bytes + bytes > max_listed_bytes) return 0;
     if (!key.earlier.empty()) {
         auto* words = static_cast<std::uint64_t*>(std::malloc(key.earlier.size_bytes()));
-        if (words == nullptr) return 0;
+        if (words == nullptr) return std::nullopt;
         std::ranges::copy(key.earlier, words);
         key.earlier = {words, key.earlier.size()};
     }
@@ -45,6 +45,7 @@ ffi_status add_row(ffi_cif& cif, Key key) {
     convoke_plan* plan = translate(cif);
     if (plan == nullptr) return FFI_BAD_TYPEDEF;
     cif.bytes += plan->recipe.stack_bytes;
+    std::optional<unsigned> row;
     {
         const os::Lock lock;
         if (rows[0].port == nullptr) {
@@ -52,11 +53,12 @@ ffi_status add_row(ffi_cif& cif, Key key) {
             rows[0].entries[1] = call_discarding_result;
             rows[0].port = unlisted_port();
         }
-        const unsigned found = find_row(key);
-        set_row(cif, found != 0 ? found : append(key, plan, cif));
+        row = find_row(key);
+        if (row == 0U) row = append(key, plan, cif);
     }
+    set_row(cif, row.value_or(0));
     if (row_of(cif).plan != plan) convoke_plan_free(plan);
-    return FFI_OK;
+    return row ? FFI_OK : FFI_BAD_TYPEDEF;
 }
 
 convoke_plan* translate_unlisted(const ffi_cif& cif) {

@@ -64,7 +64,8 @@ public:
     explicit Translator(const Abi& abi) : abi_(abi) {}
 
     OwnedType operator()(ffi_type* type, std::uint32_t depth = 0) {
-        if (type == nullptr || !has_size(*type) || depth > limits::nesting || ++visited_ > limits::members)
+        if (type == nullptr || !has_size(*type) || depth > limits::nesting ||
+            (depth != 0 && ++visited_ > limits::members))
             return nullptr;
         if (!has_parts(type->type)) return OwnedType(scalar_for(type));
         if (type->type == FFI_TYPE_STRUCT && (type->size > largest_transparent_struct || holds_vectors(*type))) {
@@ -125,6 +126,7 @@ private:
     }
 
     Abi abi_;
+    /// Members so far, of all the signature's types.
     std::uint32_t visited_ = 0;
 };
 
