@@ -177,7 +177,8 @@ Usage measure() {
     usage.mapped *= getpagesize() / 1024;
     usage.resident *= getpagesize() / 1024;
 #endif
-    std::printf("heap %ld KiB, mapped %ld KiB, resident %ld KiB, %ld files\n", usage.heap, usage.mapped, usage.resident, usage.files);
+    std::printf("heap %ld KiB, mapped %ld KiB, resident %ld KiB, %ld files\n", usage.heap, usage.mapped, usage.resident,
+                usage.files);
     std::fflush(stdout);
     return usage;
 }
@@ -185,7 +186,7 @@ Usage measure() {
 void soak(std::chrono::duration<double> length) {
     // Each further arena of malloc would map 64 MiB.
     mallopt(M_ARENA_MAX, 1);
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = [](int number) {
         const int interrupted_errno = errno;
         on_signal(number);
@@ -198,12 +199,17 @@ void soak(std::chrono::duration<double> length) {
     churn(*make_subject(linked, random), random, Subject::crowd);
     std::array<Usage, phase_count> usages{};
     for (Usage& usage : usages) {
-        run_phase(random, std::chrono::duration_cast<Clock::duration>(length / phase_count));
+        // What malloc caches for a thread goes with it.
+        std::thread(run_phase, std::ref(random), std::chrono::duration_cast<Clock::duration>(length / phase_count))
+            .join();
         usage = measure();
     }
-    for (const auto& [count, what] : {std::pair(&objects, "objects made and freed"), {&calls, "calls"},
+    for (const auto& [count, what] : {std::pair(&objects, "objects made and freed"),
+                                      {&calls, "calls"},
                                       {&compiled_calls, "of them with a compiled plan"},
-                                      {&signalled_calls, "more in signal handlers"}, {&forks, "forks"}, {&loads, "loads"}}) {
+                                      {&signalled_calls, "more in signal handlers"},
+                                      {&forks, "forks"},
+                                      {&loads, "loads"}}) {
         std::printf("%llu %s\n", static_cast<unsigned long long>(*count), what);
         require(*count != 0, "every kind of work is done");
     }

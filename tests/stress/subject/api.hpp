@@ -16,10 +16,9 @@ namespace convoke::stress {
 /// One copy of the runtime: the one that is linked in, or else one that `dlopen` has loaded.
 struct Api {
     Api() = default;
-    explicit Api(void* library) {
+    explicit Api(void* library){
 #define CONVOKE_FIND(name) name = reinterpret_cast<decltype(name)>(dlsym(library, "convoke_" #name));
-        CONVOKE_EACH_FUNCTION(CONVOKE_FIND)
-    }
+        CONVOKE_EACH_FUNCTION(CONVOKE_FIND)}
 
 #define CONVOKE_MEMBER(name) decltype(&convoke_##name) name = convoke_##name;
     CONVOKE_EACH_FUNCTION(CONVOKE_MEMBER)

@@ -10,14 +10,14 @@
 namespace convoke::stress {
 namespace {
 
-constexpr std::array conventions {
+constexpr std::array conventions{
     CONVOKE_DEFAULT,
 #if defined(__x86_64__)
-        CONVOKE_WIN64,
+    CONVOKE_WIN64,
 #elif defined(__i386__)
-        CONVOKE_STDCALL, CONVOKE_FASTCALL, CONVOKE_THISCALL, CONVOKE_REGPARM3, CONVOKE_PASCAL, CONVOKE_REGISTER,
+    CONVOKE_STDCALL, CONVOKE_FASTCALL, CONVOKE_THISCALL, CONVOKE_REGPARM3, CONVOKE_PASCAL, CONVOKE_REGISTER,
 #elif defined(__arm__)
-        CONVOKE_AAPCS,
+    CONVOKE_AAPCS,
 #endif
 };
 
@@ -42,7 +42,8 @@ Subject::Subject(const Api& api, std::uint64_t seed) : api_(api) {
     Random random(seed);
     params_.resize(random.below(4) == 0 ? random.below(most_params + 1) : random.below(6));
     // Without a result, nothing would show of the arguments.
-    const convoke_type* result = params_.empty() && random.below(2) == 0 ? api.scalar(CONVOKE_VOID) : make_type(random, 2, result_);
+    const convoke_type* result =
+        params_.empty() && random.below(2) == 0 ? api.scalar(CONVOKE_VOID) : make_type(random, 2, result_);
     std::vector<const convoke_type*> params;
     params.reserve(params_.size());
     for (Shape& shape : params_) params.push_back(make_type(random, 2, shape));
@@ -74,7 +75,8 @@ bool Subject::note(convoke_status status) {
 
 const convoke_type* Subject::make_type(Random& random, int depth, Shape& shape) {
     if (depth == 0 || random.below(3) != 0) {
-        constexpr std::array kinds{CONVOKE_I8, CONVOKE_U16, CONVOKE_I32, CONVOKE_U64, CONVOKE_F32, CONVOKE_F64, CONVOKE_POINTER};
+        constexpr std::array kinds{CONVOKE_I8,  CONVOKE_U16, CONVOKE_I32,    CONVOKE_U64,
+                                   CONVOKE_F32, CONVOKE_F64, CONVOKE_POINTER};
         const convoke_type* scalar = api_.scalar(kinds[random.below(kinds.size())]);
         shape.size = api_.type_size(scalar);
         shape.data = (1U << shape.size) - 1;
@@ -101,7 +103,8 @@ const convoke_type* Subject::make_type(Random& random, int depth, Shape& shape) 
 
 void Subject::make_plans(Random& random, const convoke_type* result, std::vector<const convoke_type*> params) {
     const auto make = [&](convoke_plan** out) {
-        return note(api_.plan_new(conventions[random.below(conventions.size())], result, params.data(), params.size(), out));
+        return note(
+            api_.plan_new(conventions[random.below(conventions.size())], result, params.data(), params.size(), out));
     };
     if (!make(&plan_)) return;
     is_bound_ = !params.empty() && random.below(2) == 0;
