@@ -4,7 +4,6 @@
 
 #include <new>
 
-#include "lower/custom.hpp"
 #include "lower/rules.hpp"
 #include "runtime/plan.hpp"
 #include "runtime/scratch.hpp"
@@ -81,7 +80,7 @@ convoke_status prepare(const Signature& signature, const Target& target, convoke
     const Scratch<Value> values(signature.params.size());
     if (!values) return CONVOKE_OUT_OF_MEMORY;
     Plan plan{.params = values.items()};
-    if (const auto refusal = lower_here(signature, target, plan)) return status_of(*refusal, signature);
+    if (const auto refusal = preparation.lower(signature, target, plan)) return status_of(*refusal, signature);
     if (!plan.facts.is_native) return CONVOKE_UNSUPPORTED_CONVENTION;
 
     const std::size_t move_count = count_moves(plan);

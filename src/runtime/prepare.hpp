@@ -2,12 +2,16 @@
 
 #include <convoke/convoke.h>
 
+#include "lower/custom.hpp"
 #include "lower/lower.hpp"
 #include "moves/recipe.hpp"
 #include "runtime/host.hpp"
 #include "runtime/trampolines.hpp"
 
 namespace convoke {
+
+/// As `lower`, for a target that has the host's architecture.
+std::optional<Refusal> lower_here(const Signature& signature, const Target& target, Plan& plan);
 
 /// What a plan needs beyond a Signature.
 struct Preparation {
@@ -16,10 +20,8 @@ struct Preparation {
     /// One for each parameter, or none. Only those of C++ classes are read.
     std::span<const convoke_lifetime> lifetimes{};
     Dispatch dispatch{};
+    Lowerer* lower = lower_here;
 };
-
-/// As `lower`, for a target that has the host's architecture.
-std::optional<Refusal> lower_here(const Signature& signature, const Target& target, Plan& plan);
 
 /// Makes a callable plan from the model's own types. `target` has the host's architecture.
 convoke_status prepare(const Signature& signature, const Target& target, convoke_plan** out,

@@ -72,16 +72,16 @@ convoke_status read_method(const convoke_details& details, Signature& signature,
 
 /// Completes a checked signature, and makes its plan.
 using Finish = convoke_status(Signature signature, const Target& target, const convoke_details& details,
-                              const Preparation& preparation, convoke_plan** out);
+                              Preparation& preparation, convoke_plan** out);
 
 convoke_status finish_plainly(Signature signature, const Target& target, const convoke_details& /*details*/,
-                              const Preparation& preparation, convoke_plan** out) {
+                              Preparation& preparation, convoke_plan** out) {
     return is_custom(signature.convention) ? CONVOKE_BAD_PLACE : prepare(signature, target, out, preparation);
 }
 
-/// Apart from the other, so that firmware without custom conventions links no parser of registers.
+/// Apart from the other, so that firmware without custom conventions links neither their lowering nor their parser.
 convoke_status finish_with_places(Signature signature, const Target& target, const convoke_details& details,
-                                  const Preparation& preparation, convoke_plan** out) {
+                                  Preparation& preparation, convoke_plan** out) {
     const bool has_places = details.places != nullptr || details.result_place != nullptr || details.spoiled != nullptr;
     if (!has_places && !is_custom(signature.convention)) return prepare(signature, target, out, preparation);
     const Scratch<CustomPlace> places(details.places != nullptr ? signature.params.size() : 0);
@@ -97,6 +97,7 @@ convoke_status finish_with_places(Signature signature, const Target& target, con
     if (details.spoiled != nullptr) custom.spoiled = parse_registers(details.spoiled, target.architecture);
     if (!is_known || (details.spoiled != nullptr && !custom.spoiled)) return CONVOKE_BAD_PLACE;
     signature.custom = &custom;
+    preparation.lower = lower_here;
     return prepare(signature, target, out, preparation);
 }
 
@@ -128,7 +129,7 @@ convoke_status new_plan(const convoke_signature* given, const convoke_details& d
                         .is_variadic = given->is_variadic != 0,
                         .convention = static_cast<Convention>(given->convention),
                         .regparm = static_cast<std::uint8_t>(details.regparm)};
-    Preparation preparation{.lifetimes = lifetimes.items()};
+    Preparation preparation{.lifetimes = lifetimes.items(), .lower = lower_on<host_target.architecture>};
     if (const convoke_status status = read_method(details, signature, preparation.dispatch)) return status;
     return finish(signature, *target, details, preparation, out);
 }
