@@ -6,8 +6,8 @@
 #define VECTOR(number) (CONVOKE_VECTOR_AT + CONVOKE_VECTOR_STRIDE * number)
 
 #define PAGE 4096
-// A wary gate reads through a frame pointer only if that is less than 1 << NEAR_BITS up the stack.
-#define NEAR_BITS 16
+// A wary gate reads through a frame pointer only within 1 << NEAR_BITS bytes, which its callers' frames surely fill.
+#define NEAR_BITS (8 + CONVOKE_WORD / 4)
 
 .macro begin name, type=%function
     .globl \name
@@ -102,4 +102,6 @@
     with_length \bytes
 .endm
 
+#ifdef __linux__
 .section .note.GNU-stack, "", %progbits
+#endif
