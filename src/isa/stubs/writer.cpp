@@ -62,7 +62,8 @@ StubWriter::Needs StubWriter::write_pass() {
         code.leave(entry.callee_pops);
     }
     const RegisterSet saved{changed_.integer & nameable() & ~entry.scratch.integer,
-                            changed_.vector & ~entry.scratch.vector & (entry.preserved.vector | plain.scratch.vector)};
+                            changed_.vector & ~entry.scratch.vector &
+                                (entry.preserved.vector | plain.scratch.vector | plain.preserved.vector)};
     return {frame_, saved, tail_frame_ == frame_ && saved == RegisterSet{}};
 }
 
