@@ -12,6 +12,7 @@ function look(page) {
         `subtitle=${texts('.subtitle')}`,
         `step=${texts('.current span')}`,
         `code=${texts('.current pre')}`,
+        `listed=${texts('.now pre')}`,
         `faults=${texts('.current .bad')}`,
         `pointers=${pointers.join(', ')}`,
         `chain=${visible('.chained').length}`,

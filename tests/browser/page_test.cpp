@@ -84,6 +84,16 @@ TEST(Page, StepsThroughACallByKeyboard) {
         });
 }
 
+TEST(Page, MarksEachStepInTheListings) {
+    expect_to_see(page_of({"explain", "int __fastcall f(int a, int b, int c)", "-t", "win32"}), 1400,
+                  {
+                      {"look", {"listed="}},
+                      {"click Call", {"listed=call \"@f@12\""}},
+                      {"click Epilogue", {"listed=leave"}},
+                      {"ArrowRight", {"listed=ret 4"}},
+                  });
+}
+
 TEST(Page, SearchesAHeader) {
     std::string header = "int reopen(void); int open_at(int fd); int open(char c); int close(void);";
     for (int number = 0; number < 500; ++number) header += fmt::format("int f{}(void);", number);

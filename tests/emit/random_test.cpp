@@ -9,6 +9,7 @@
 
 #include "emit/objects.hpp"
 #include "harness/engines/form.hpp"
+#include "harness/engines/orders.hpp"
 #include "harness/proof.hpp"
 #include "harness/trial.hpp"
 #include "import/input_error.hpp"
@@ -23,6 +24,14 @@ using namespace listing;
 std::size_t setting(const char* name, std::size_t otherwise) {
     const char* text = std::getenv(name);
     return text != nullptr ? std::stoul(text) : otherwise;
+}
+
+bool is_documented_limit(std::string_view message, const Call& defined, const Call& called) {
+    const auto says = [&](std::string_view words) { return message.find(words) != message.npos; };
+    const Signature& signature = defined.function.signature;
+    const bool is_custom = signature.custom != nullptr || called.function.signature.custom != nullptr;
+    return says("is a C++ object") || (says("--varargs") && signature.named_count == signature.params.size()) ||
+           (is_custom && (says("cannot keep") || says("no register free")));
 }
 
 /// A call that passes through listings.
@@ -87,32 +96,34 @@ private:
     /// A null form stands for compiled code, and any other for the probe. A skeleton's body is a caller.
     void add(std::size_t index, Role role, const Form* from, const Form* to) {
         const Subject& subject = batch_.subjects[index];
-        const std::string entry = fmt::format("entry_{}", routes.size());
+        const std::string entry = fmt::format("entry_{}", attempts_++);
         const Call defined = call_in(from, subject, entry);
-        const Call called = call_in(to, subject, to != nullptr ? "probe_receive" : fmt::format("callee_{}", subject.number));
+        const Call called =
+            call_in(to, subject, to != nullptr ? "probe_receive" : fmt::format("callee_{}", subject.number));
+        std::vector<Bridge> made;
         try {
             if (role == Role::adapter) {
-                bridges_.push_back(adapter_between(defined, called, namer_));
+                made = {adapter_between(defined, called, namer_)};
             } else {
-                Bridge caller = caller_of(called, namer_);
-                Bridge callee = callee_of(defined, namer_);
-                callee.called.symbol = caller.defined.symbol;
-                bridges_.insert(bridges_.end(), {caller, callee});
+                made = {caller_of(called, namer_), callee_of(defined, namer_)};
+                made[1].called.symbol = made[0].defined.symbol;
             }
-        } catch (const InputError&) {
-            const Signature& signature = subject.call.function.signature;
-            const bool has_object = std::ranges::any_of(called.plan.params, is_object) || is_object(called.plan.result);
-            const auto is_built = [](const Call& call) { return std::ranges::count(call.plan.params, Mode::in_place, &Value::mode) != 0; };
-            if (has_object || is_built(defined) || is_built(called) || (signature.is_variadic && signature.named_count == signature.params.size())) return;
+            for (const Bridge& bridge : made) compile(bridge, {});
+        } catch (const InputError& error) {
+            if (is_documented_limit(error.what(), defined, called)) return;
             throw;
         }
+        bridges_.insert(bridges_.end(), made.begin(), made.end());
         const auto name = [](const Form* form) {
-            return form == nullptr ? "compiled code" : form->name.empty() ? "a custom convention" : form->name;
+            return form == nullptr ? "compiled code" : form->name.empty() ? describe_places(*form) : form->name;
         };
-        routes.push_back({index,
-                          fmt::format("{}, {} from {} to {}", entry, role == Role::adapter ? "an adapter" : "a callee and a caller", name(from), name(to)),
-                          {*batch_.row, subject, Program::callee(batch_.subjects.size()) + static_cast<std::uint32_t>(routes.size()),
-                           Program::caller(index), from != nullptr ? &from->sending : nullptr, to != nullptr ? &to->receiving : nullptr}});
+        routes.push_back(
+            {index,
+             fmt::format("{}, {} from {} to {}", entry, role == Role::adapter ? "an adapter" : "a callee and a caller",
+                         name(from), name(to)),
+             {*batch_.row, subject, Program::callee(batch_.subjects.size()) + static_cast<std::uint32_t>(routes.size()),
+              Program::caller(index), from != nullptr ? &from->sending : nullptr,
+              to != nullptr ? &to->receiving : nullptr}});
         table += fmt::format(".dc.a {}\n", entry);
     }
 
@@ -122,6 +133,7 @@ private:
     std::deque<Form> forms_;
     std::vector<Bridge> bridges_;
     Namer namer_;
+    std::size_t attempts_ = 0;
 };
 
 /// Returns the object's bytes.
@@ -146,8 +158,9 @@ std::vector<Verdict> judge_listings(const Batch& given) {
     }
     const bool is_elf = row.target.system == System::gnu_linux || row.target.system == System::bare_metal;
     // Arm's unwind entries name these, and nothing here throws.
-    folder.write("more.s", routes.table + ".weak __aeabi_unwind_cpp_pr0, __aeabi_unwind_cpp_pr1\n"
-                                          "__aeabi_unwind_cpp_pr0: __aeabi_unwind_cpp_pr1:\n" +
+    folder.write("more.s", routes.table +
+                               ".weak __aeabi_unwind_cpp_pr0, __aeabi_unwind_cpp_pr1\n"
+                               "__aeabi_unwind_cpp_pr0: __aeabi_unwind_cpp_pr1:\n" +
                                (is_elf ? "" : transplant(folder / "listing.o", row.target.architecture)));
     if (is_elf) row.link.insert(row.link.find(" cases.o"), " " + folder / "listing.o");
     row.link = fmt::format("cat {} >>symbols.s\n{}", folder / "more.s", row.link);
@@ -176,7 +189,8 @@ std::vector<std::string> row_names() {
     std::vector<std::string> names;
     for (const Target& target : targets) {
         const bool is_long = std::getenv("CONVOKE_EMIT_CASES") != nullptr;
-        for (const Row& row : rows_matching(fmt::format("{}/{}/*", target.name, is_long ? "*" : name_of(target.compiler))))
+        for (const Row& row :
+             rows_matching(fmt::format("{}/{}/*", target.name, is_long ? "*" : name_of(target.compiler))))
             names.push_back(row.name);
     }
     return names;
@@ -191,11 +205,13 @@ TEST_P(RandomListings, CarryEveryValue) {
     // A listing may preserve more than it must.
     row.machine.clobbered = {};
     const std::size_t count = setting("CONVOKE_EMIT_CASES", 12);
-    const std::size_t seed = setting("CONVOKE_EMIT_SEED", 0) + static_cast<std::size_t>(&*std::ranges::find(rows, GetParam(), &Row::name) - rows.data());
+    const std::size_t seed = setting("CONVOKE_EMIT_SEED", 0) +
+                             static_cast<std::size_t>(&*std::ranges::find(rows, GetParam(), &Row::name) - rows.data());
     const Language language = row.features.cxx && seed % 2 == 0 ? Language::cxx : Language::c;
 
     Proof proof;
-    judge(row, {language, false, static_cast<std::uint32_t>(seed + 1)}, generate(row.features, language, seed, count), proof);
+    judge(row, {language, false, static_cast<std::uint32_t>(seed + 1)}, generate(row.features, language, seed, count),
+          proof);
     for (const Finding& finding : proof.failures) ADD_FAILURE() << describe(row, finding);
     EXPECT_GE(proof.tried["route"], 2 * count);
     RecordProperty("routes", static_cast<int>(proof.tried["route"]));

@@ -146,7 +146,8 @@ function drawStage(story) {
         for (const [node, partStep] of parts) node.classList.toggle('now', number > 0 && number === partStep);
         if (number === 0) return;
         const now = listings?.querySelector('.now');
-        if (now) listings.scrollTop = now.offsetTop - listings.clientHeight / 3;
+        const middle = now && now.offsetTop - listings.clientHeight / 2;
+        if (now && Math.abs(middle - listings.scrollTop) > listings.clientHeight / 3) listings.scrollTop = middle;
         const changed = machine.querySelector('.box.fresh') ?? machine.querySelector('.stack .line:last-child');
         for (const node of [changed, items[number]]) node?.scrollIntoView({block: 'nearest'});
     };

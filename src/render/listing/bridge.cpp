@@ -187,8 +187,8 @@ Bridge adapter_between(const Call& expected, const Call& existing, Namer& namer)
         bridge.defined = namer.name(std::move(renamed), name);
         if (is_custom) bridge.defined.function.declaration = expected.function.declaration;
     }
-    namer.reserve(bridge.defined.symbol);
     check_alike(bridge.defined, bridge.called);
+    namer.reserve(bridge.defined.symbol);
 
     const Function& defined = bridge.defined.function;
     // A method's own symbol is reached once the vtable has had its say.

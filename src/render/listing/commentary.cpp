@@ -120,11 +120,10 @@ std::string comment_on_call(const Bridge& bridge, const Stub& stub) {
                   pops != 0 ? format(", which pops {} bytes", pops) : "");
 }
 
-std::string saved_names(const Stub& stub, Architecture architecture) {
-    std::vector<std::string> names;
-    names.reserve(stub.saved.size());
-    for (const Saved& saved : stub.saved) names.push_back(register_name(saved.reg, architecture));
-    return format("{}", fmt::join(names, ", "));
+RegisterSet saved_set(const Stub& stub, Architecture architecture) {
+    RegisterSet set;
+    for (const Saved& saved : stub.saved) set = set | set_of(saved.reg, architecture);
+    return set;
 }
 
 }  // namespace
@@ -161,7 +160,9 @@ std::string comment_on(const Bridge& bridge, const Stub& stub, const Run& run) {
     switch (run.purpose) {
     case Purpose::enter: return stub.shape == isa::Shape::leaf ? "an indirect call may land here" : "make a frame";
     case Purpose::allocate: return "reserve room, aligned for the call";
-    case Purpose::save: return format("our caller counts on {}", saved_names(stub, architecture));
+    case Purpose::save:
+        return format("our caller counts on {}",
+                      fmt::join(register_names(saved_set(stub, architecture), architecture, true), " "));
     case Purpose::probe_stack: return "touch each page of a large frame in turn";
     case Purpose::keep: return "move our own pointers out of the way";
     case Purpose::receive_argument: {
@@ -226,8 +227,7 @@ BodyGuide guide_to_body(const Bridge& bridge, const Stub& stub, Style style) {
             {{}, {"goes in " + register_name(call.plan.returned_pointer, target.architecture)}, {"that address"}});
     }
 
-    RegisterSet free = call.plan.facts.scratch;
-    for (const Saved& saved : stub.saved) free = free | set_of(saved.reg, target.architecture);
+    const RegisterSet free = call.plan.facts.scratch | saved_set(stub, target.architecture);
     TextWriter out(false);
     out.paragraph({"BODY. Replace all from here to END OF BODY with your own code. At this point:"}, margin);
     out.table(rows, 3);
@@ -235,7 +235,9 @@ BodyGuide guide_to_body(const Bridge& bridge, const Stub& stub, Style style) {
                           fmt::join(register_names(free, target.architecture, true), " "),
                           register_name(frame, target.architecture))},
                   margin);
-    out.paragraph({format("So are the {} bytes from {} up, and the stack is aligned for a call.", stub.room, machine_of(target).stack_pointer)}, margin);
+    out.paragraph({format("So are the {} bytes from {} up, and the stack is aligned for a call.", stub.room,
+                          machine_of(target).stack_pointer)},
+                  margin);
     guide.text = out.text();
     return guide;
 }

@@ -105,7 +105,7 @@ Lines spell_call(const Bridge& bridge, const Stub& stub, const Run& run, const I
         const Register free{Bank::integer, static_cast<std::uint8_t>(run.argument), 4};
         lines = call_through_table(call.mnemonic, symbol, register_name(free, x86_32), label, is_tail);
         needs_att = true;
-    } else if (target.architecture == x86_64 && needs_eager_binding(bridge)) {
+    } else if (target.architecture == x86_64 && needs_eager_binding(bridge) && takes_suffix(name)) {
         lines = {spell(call.mnemonic, format("*{}@GOTPCREL(%rip)", symbol))};
         needs_att = true;
     } else if (target.architecture == x86_64 && is_elf(target) && style.is_position_independent && symbol == name) {
@@ -144,12 +144,29 @@ Lines close_function(const Bridge& bridge) {
 Lines open_syntax(const Target& target, Style style) { return is_intel(target, style) ? Lines{to_intel} : Lines{}; }
 Lines close_syntax(const Target& target, Style style) { return is_intel(target, style) ? Lines{to_att} : Lines{}; }
 
-Lines open_file(const Target& target, bool uses_floats) {
+Floats floats_of(const Stub& stub) {
+    Floats floats = Floats::none;
+    for (const Run& run : stub.runs) {
+        for (const Instruction& instruction : run.instructions) {
+            if (!instruction.mnemonic.starts_with('v')) continue;
+            floats = std::max(floats, Floats::lower_bank);
+            for (llvm::StringRef operand : llvm::split(instruction.operands, ", ")) {
+                unsigned number = 0;
+                if (operand.consume_front("d") && llvm::to_integer(operand, number) && number >= 16)
+                    return Floats::upper_bank;
+            }
+        }
+    }
+    return floats;
+}
+
+Lines open_file(const Target& target, Floats floats) {
     Lines lines;
     if (target.architecture == arm32) {
         const bool is_thumb = target.system == System::bare_metal;
         lines = {".syntax unified", is_thumb ? ".arch armv7e-m" : ".arch armv5te", is_thumb ? ".thumb" : ".arm"};
-        if (uses_floats) lines.emplace_back(is_thumb ? ".fpu fpv4-sp-d16" : ".fpu vfpv2");
+        const char* unit = floats == Floats::upper_bank ? "vfpv3" : is_thumb ? "fpv4-sp-d16" : "vfpv2";
+        if (floats != Floats::none) lines.push_back(format(".fpu {}", unit));
     }
     // Microsoft's linker wants to hear that an object has no exception handlers to register.
     if (target.architecture == x86_32 && target.cxx_abi == CxxAbi::microsoft)
@@ -165,8 +182,7 @@ Lines close_file(const Target& target) {
     // A GNU property note with the processor's FEATURE_1_AND. One object without it turns the feature off.
     const bool is_arm = target.architecture == arm64;
     const bool is_wide = target.pointer_size() == 8;
-    lines.insert(lines.end(), {format("/* The code keeps to {}. */",
-                                      is_arm ? "BTI" : "CET's IBT and shadow stack"),
+    lines.insert(lines.end(), {format("/* The code keeps to {}. */", is_arm ? "BTI" : "CET's IBT and shadow stack"),
                                R"(.section .note.gnu.property, "a", %note)", format(".p2align {}", is_wide ? 3 : 2),
                                format(".long 4, {}, 5, 0x554e47, {}{}", is_wide ? 16 : 12,
                                       is_arm ? "0xc0000000, 4, 1" : "0xc0000002, 4, 3", is_wide ? ", 0" : "")});

@@ -24,13 +24,17 @@ std::string spell_address(Register base, std::string_view offset, const Target& 
 Lines spell_call(const Bridge& bridge, const Stub& stub, const Run& run, const Instruction& call,
                  const std::string& label, Style style);
 
+/// Which of Arm 32's VFP registers the code names. The upper bank is d16 to d31.
+enum class Floats : std::uint8_t { none, lower_bank, upper_bank };
+Floats floats_of(const Stub& stub);
+
 /// What stands before and after a function's instructions, and before and after a file's functions.
 Lines open_function(const Bridge& bridge);
 Lines close_function(const Bridge& bridge);
 /// Intel syntax holds for the instructions alone, because it takes many names for its own words.
 Lines open_syntax(const Target& target, Style style);
 Lines close_syntax(const Target& target, Style style);
-Lines open_file(const Target& target, bool uses_floats);
+Lines open_file(const Target& target, Floats floats);
 Lines close_file(const Target& target);
 
 /// The command that assembles a file with these symbols, up to the file's name.

@@ -3,7 +3,7 @@
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <map>
 #include <memory>
@@ -62,7 +62,10 @@ std::vector<Instruction> disassemble(std::span<const std::byte> code, Architectu
     std::array<char, 128> text{};
     for (std::size_t at = 0, size = 0; at < code.size(); at += size) {
         size = LLVMDisasmInstruction(context, bytes + at, code.size() - at, 0, text.data(), text.size());
-        if (size == 0) throw std::logic_error("LLVM does not know an instruction that was written for a listing");
+        if (size == 0) {
+            throw std::logic_error("a listing holds an instruction that LLVM does not know: " +
+                                   llvm::toHex(llvm::ArrayRef(bytes + at, code.size() - at).take_front(8)));
+        }
         const llvm::StringRef line = llvm::StringRef(text.data()).trim();
         llvm::StringRef mnemonic = line.take_until([](char c) { return c == ' ' || c == '\t'; });
         const llvm::StringRef operands = line.drop_front(mnemonic.size()).trim();

@@ -155,22 +155,21 @@ Listing write_listing(const Bridge& bridge, Style style, std::size_t number) {
                    join(unwinding.start()) + join(open_syntax(bridge.target(), style)) +
                    code_of(bridge, stub, listing.passages, style) + join(close_syntax(bridge.target(), style)) +
                    join(unwinding.end()) + join(close_function(bridge));
-    for (const Run& run : stub.runs) {
-        // Only Arm 32 asks, where all such mnemonics start alike.
-        listing.uses_floats |= std::ranges::any_of(
-            run.instructions, [](const Instruction& instruction) { return instruction.mnemonic.starts_with('v'); });
-    }
+    listing.floats = floats_of(stub);
     return listing;
 }
 
 std::string file_text(std::span<const Listing> listings, const Target& target) {
     std::string text = format("/* Written by Convoke for {}. Assemble it with: {} FILE.s */\n", target.name,
                               command_for(listings, target));
-    text += join(open_file(target, std::ranges::any_of(listings, &Listing::uses_floats)));
+    Floats floats = Floats::none;
+    for (const Listing& listing : listings) floats = std::max(floats, listing.floats);
+    text += join(open_file(target, floats));
     for (const Listing& listing : listings) {
         text += '\n';
-        text += listing.error.empty() ? listing.text
-                                      : block_comment(format("No listing for {}: {}", listing.name, listing.error));
+        TextWriter refusal(false);
+        refusal.paragraph({format("No listing for {}: {}", listing.name, listing.error)}, 1);
+        text += listing.error.empty() ? listing.text : block_comment(refusal.text());
     }
     const Lines ending = close_file(target);
     return ending.empty() ? text : text + '\n' + join(ending);

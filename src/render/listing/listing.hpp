@@ -24,7 +24,7 @@ struct Listing {
     Call called{};
     std::vector<Passage> passages{};
     std::string text{};
-    bool uses_floats = false;
+    Floats floats{};
 };
 
 /// `number` tells its labels from those of the file's other listings. Throws InputError.

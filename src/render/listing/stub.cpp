@@ -62,11 +62,16 @@ struct Notes final : isa::Listener {
 void check_places(const Recipe& recipe, const isa::Processor& processor, Architecture architecture) {
     const auto check = [&](const Move& move, bool is_result) {
         const Register reg = move.reg;
-        const std::uint32_t usable = processor.temporaries | processor.platform_registers | (is_result ? 0 : 1U << processor.frame_pointer);
-        if ((reg.bank == Bank::integer && (usable >> reg.number & 1) == 0) ||
+        const std::uint32_t usable =
+            processor.temporaries | processor.platform_registers | (is_result ? 0 : 1U << processor.frame_pointer);
+        if ((move.passes_address() && reg && reg.bank != Bank::integer) ||
+            (reg.bank == Bank::integer && (usable >> reg.number & 1) == 0) ||
             (reg.bank == Bank::x87 && (!is_result || reg.number >= recipe.result.x87_count))) {
             throw InputError(fmt::format("a listing cannot keep {} in {}. Name another register, or write it by hand.",
-                                         is_result ? "a result" : "an argument", register_name(reg, architecture)));
+                                         move.passes_address() ? "an address"
+                                         : is_result           ? "a result"
+                                                               : "an argument",
+                                         register_name(reg, architecture)));
         }
     };
     for (const Move& move : recipe.arguments) check(move, false);
@@ -76,8 +81,7 @@ void check_places(const Recipe& recipe, const isa::Processor& processor, Archite
 /// Linux alone asks for marks on what indirect branches reach.
 bool is_wanted(const Instruction& instruction, const Target& target) {
     return target.system == System::gnu_linux ||
-           !llvm::is_contained({"endbr32", "endbr64", "bti"},
-                               llvm::StringRef(instruction.mnemonic));
+           !llvm::is_contained({"endbr32", "endbr64", "bti"}, llvm::StringRef(instruction.mnemonic));
 }
 
 std::vector<Run> runs_of(std::vector<Instruction> instructions, std::span<const Notes::Note> notes,
@@ -127,10 +131,9 @@ private:
         const isa::Processor& processor = code.processor;
         check_places(entry_.recipe, processor, target_.architecture);
         check_places(callee_.recipe, processor, target_.architecture);
-        // 32-bit x86 cannot address memory from its program counter. To ELF, an `@` starts a version.
+        // 32-bit x86 cannot address memory from its program counter.
         bool needs_register = style_.is_position_independent && target_.architecture == Architecture::x86_32 &&
-                              target_.system == System::gnu_linux &&
-                              bridge_.called.symbol.find('@') == std::string::npos;
+                              target_.system == System::gnu_linux && takes_suffix(bridge_.called.symbol);
         isa::Code written = write(code, needs_register);
         if (written.bytes.empty() && std::exchange(needs_register, false)) written = write(code, false);
         if (written.bytes.empty()) {
@@ -146,7 +149,7 @@ private:
                   processor.frame_pointer,
                   processor.arguments_from_frame,
                   processor.frame_header,
- callee_.recipe.caller.size + (bridge_.role == Role::callee ? entry_.recipe.callee.size : 0),
+                  callee_.recipe.caller.size + (bridge_.role == Role::callee ? entry_.recipe.callee.size : 0),
                   needs_register};
         for (Run& run : stub.runs) {
             if (run.purpose == Purpose::call && !bridge_.dispatch.slot) {

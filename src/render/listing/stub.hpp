@@ -58,6 +58,9 @@ struct Style {
     bool is_position_independent = true;
 };
 
+/// Whether `@GOT` may follow the symbol. GNU as looks for that before it looks for quotes.
+inline bool takes_suffix(std::string_view symbol) { return symbol.find_first_of("@;,") == std::string_view::npos; }
+
 /// Throws InputError when a move has no instruction.
 Stub compile(const Bridge& bridge, Style style);
 

@@ -99,7 +99,8 @@ Lines Unwinding::describe_saves() const {
             lines.push_back(format(".cfi_offset {}, {}", name(reg), offset - stub_.arguments_from_frame));
         } else if (table_ == windows) {
             lines.push_back(format(".seh_save{} {}, {}", is_vector ? "xmm" : "reg", name(reg), save_area() + offset));
-        } else if (table_ == arm) {
+        } else if (table_ == arm && reg.number < 16) {
+            // No compiled code counts on d16 and above, and GNU as fails on them.
             if (const std::int32_t gap = described - offset - reg.width) lines.push_back(format(".pad #{}", gap));
             lines.push_back(format(".{}save {{{}}}", is_vector ? "v" : "", name(reg)));
             described = offset;
