@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lower/cxx.hpp"
 #include "lower/records.hpp"
 
 namespace convoke::riscv64 {
@@ -20,11 +21,13 @@ bool is_passed_over(const Type& type) {
 
 class Flattener {
 public:
-    explicit Flattener(bool is_gcc) : is_gcc_(is_gcc) {}
+    explicit Flattener(const Target& target) : target_(target), is_gcc_(target.compiler == Compiler::gcc) {}
 
     [[nodiscard]] const Flattened& result() const { return flat_; }
 
     bool add(const Type& type, std::uint32_t offset) {
+        // [[clang::trivial_abi]] lets a class hold one that is not trivial itself.
+        if (!is_gcc_ && !is_trivial_for_calls(type, target_)) return false;
         if (!is_gcc_ && is_passed_over(type)) return true;
         switch (type.kind) {
         case Kind::struct_type: return add_fields(type, offset);
@@ -64,7 +67,7 @@ private:
             const auto bit_field_bytes = static_cast<std::uint32_t>((field.bit_offset % 8 + field.bit_width + 7) / 8);
             if (is_gcc_ && type.traits.is_cxx && field.type->size == 0 && field.type->kind == Kind::array) {
                 // G++ passes over an array of no elements if it could flatten one of them. GCC never does.
-                Flattener element(is_gcc_);
+                Flattener element(target_);
                 if (!field.type->is_flexible && element.add(*field.type->element, 0) && element.flat_.count > 0)
                     continue;
             }
@@ -75,6 +78,7 @@ private:
         return true;
     }
 
+    const Target& target_;
     bool is_gcc_;
     Flattened flat_;
 };
@@ -82,7 +86,7 @@ private:
 }  // namespace
 
 Flattened flatten(const Type& type, const Target& target) {
-    Flattener flattener(target.compiler == Compiler::gcc);
+    Flattener flattener(target);
     if (flattener.add(type, 0)) return flattener.result();
     if (target.compiler != Compiler::gcc || !type.is_record()) return {};
     // GCC gives up at an empty union or array, but still sees a struct that one number fills.

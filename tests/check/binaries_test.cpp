@@ -133,6 +133,14 @@ TEST(Binaries, MinGWAndMsvcDisagree) {
     expect_verdicts("true", "lib.c", pairs, {"--target", "i686-windows-msvc", "--against-target", "i686-windows-gnu"});
 }
 
+TEST(Binaries, CodeThatReadsASkippedRegisterHasAnArgumentThere) {
+    expect_verdicts("arm-none-eabi-gcc -mcpu=cortex-m4 -O2 -c lib.c", "lib.o", {
+        {"r1", "placement", "long long r1(int a, long long c);", "long long r1(int a, int b, long long c) { return c + a + b; }", "from r1"},
+        {"r3", "placement", "long long r3(int a, int b, int c, long long e);",
+         "long long r3(int a, int b, int c, int d, long long e) { return e + (a ^ b ^ c ^ d); }", "from r3"},
+    }, {"--target", "thumbv7em-none-eabi"});
+}
+
 TEST(Binaries, BuildAttributesShowTheFloatAbi) {
     const char* build = "arm-none-eabi-gcc -mcpu=cortex-m4 -mfloat-abi=hard -O2 -c lib.c; arm-none-eabi-ar rc lib.a lib.o";
     Pair gain{"gain", "convention", "float gain(float x, int n, double y);", "float gain(float x, int n, double y) { return x * n; }", "aapcs-vfp"};

@@ -150,6 +150,15 @@ TEST(Regression, ADeletedAssignmentLeavesFloatsInRegistersOnArm64Windows) {
                       taking({written("struct @ { float f; void operator=(const @ &) {} } @")})});
 }
 
+TEST(Regression, ClangFlattensNoClassAroundANontrivialOne) {
+    const auto nontrivial =
+        std::make_shared<Shape>(Shape{.form = Shape::Form::struct_type, .specials = {.copy = Special::user}});
+    const auto outer = std::make_shared<Shape>(Shape{.form = Shape::Form::struct_type,
+                                                     .members = {{.shape = scalar("double")}, {.shape = nontrivial}},
+                                                     .specials = {.trivial_abi = true}});
+    expect_agreement("riscv64-linux-gnu/*/lp64d", Language::cxx, {{.result = outer, .params = {outer}}});
+}
+
 TEST(Regression, ShrunkCasesAgreeOnEveryX86_64Row) {
     for (const Row& row : rows_matching("x86_64-!(windows-msvc/clang/*)")) {
         Proof proof;
