@@ -60,7 +60,7 @@ TEST_F(Manners, AFullDiskIsAnErrorAndAClosedPipeIsQuiet) {
 }
 
 TEST_F(Manners, TheManPageHasEveryOptionAndExampleOfTheHelp) {
-    EXPECT_EQ(with_tool(R"(convoke manual >convoke.1
+    EXPECT_EQ(with_tool(R"sh(convoke manual >convoke.1
         LC_ALL=C MANWIDTH=200 man --warnings -l convoke.1 2>&1 >page
         names=$(convoke --help | sed -nE 's/^  ([a-z]+) .*/\1/p')
         (($(wc -w <<<"$names") >= 13))
@@ -68,7 +68,7 @@ TEST_F(Manners, TheManPageHasEveryOptionAndExampleOfTheHelp) {
             help=$(convoke "$name" --help)
             grep -qF -- "$(sed -n '/^Example/{n;s/^ *//p}' <<<"$help" | grep convoke || echo none)" page || echo "no example for $name"
             for option in $(grep -oE -- '--[a-z-]+' <<<"$help" | grep -v -- --help); do grep -q -- "$option" page || echo "no $option"; done
-        done)"),
+        done)sh"),
               "");
 }
 
@@ -82,7 +82,7 @@ TEST_F(Manners, ShellsCompleteCommandsOptionsAndValues) {
               "explain\n--format\nsarif\n");
     // zsh completes only at a terminal.
     EXPECT_THAT(with_tool(R"(convoke completion zsh >_convoke
-        zsh -fc 'zmodload zsh/zpty; zpty shell zsh -fi
+        timeout 120 zsh -fc 'zmodload zsh/zpty; zpty shell zsh -fi
                  zpty -w shell "fpath+=$PWD; autoload compinit; compinit -u -D; convoke() { echo got:\$*:; }"
                  zpty -w shell "convoke che$(printf "\t")--form$(printf "\t")sa$(printf "\t"); exit"
                  zpty -r shell')"),

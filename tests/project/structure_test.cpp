@@ -86,14 +86,16 @@ std::set<std::string> declared_functions() {
     for (const auto& file : std::filesystem::directory_iterator(source_folder() / "include/convoke")) {
         if (file.path().extension() != ".h" || file.path().stem() == "headers") continue;
         const std::string header = read_file(file);
-        for (const std::smatch& name : matches(header, R"(\nCONVOKE_API[^;]*?(convoke_\w+)\()")) declared.insert(name[1]);
+        for (const std::smatch& name : matches(header, R"(\nCONVOKE_API[^;]*?(convoke_\w+)\()"))
+            declared.insert(name[1]);
     }
     return declared;
 }
 
 TEST(Structure, TheReferenceHasEveryFunction) {
     const std::string reference = read_file(source_folder() / "docs/reference.md");
-    for (const std::string& name : declared_functions()) EXPECT_NE(reference.find("`" + name + "("), std::string::npos) << name;
+    for (const std::string& name : declared_functions())
+        EXPECT_NE(reference.find("`" + name + "("), std::string::npos) << name;
 }
 
 TEST(Structure, TheSharedLibraryExportsItsHeadersFunctionsOnly) {
