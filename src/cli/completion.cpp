@@ -18,13 +18,20 @@ std::vector<std::string> values_of(const Option& option) {
     return names;
 }
 
-/// In single quotes, as all three shells read them. `special` characters get a backslash first.
-std::string quoted(std::string_view text, std::string_view special = "") {
-    std::string out = "'";
+/// With a backslash before each of the `special` characters.
+std::string escaped(std::string_view text, std::string_view special) {
+    std::string out;
     for (const char c : text) {
         if (special.find(c) != std::string_view::npos) out += '\\';
-        out += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
+        out += c;
     }
+    return out;
+}
+
+/// In single quotes, as all three shells read them.
+std::string quoted(std::string_view text) {
+    std::string out = "'";
+    for (const char c : text) out += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
     return out + "'";
 }
 
@@ -83,9 +90,10 @@ std::string for_zsh() {
                 continue;
             }
             for (const std::string& spelling : option.spellings()) {
-                cases += fmt::format(" '{}{}['{}']{}'", option.is_repeatable() ? "*" : "", spelling,
-                                     quoted(option.help, "[]:\\"),
-                                     option.is_flag() ? "" : fmt::format(":{}:{}", option.value_name, action));
+                const std::string value =
+                    option.is_flag() ? "" : fmt::format(":{}:{}", escaped(option.value_name, ":"), action);
+                cases += " " + quoted(fmt::format("{}{}[{}]{}", option.is_repeatable() ? "*" : "", spelling,
+                                                  escaped(option.help, "[]:\\"), value));
             }
         }
         cases += fmt::format(" '*:argument:{}' ;;\n", others);
@@ -108,7 +116,7 @@ std::string for_fish() {
     std::string script;
     for (const CommandEntry& entry : commands()) {
         script += fmt::format("complete -c convoke -n __fish_use_subcommand -f -a {} -d {}\n", entry.name,
-                              quoted(entry.summary, "\\"));
+                              quoted(escaped(entry.summary, "\\")));
         for (const Option& option : options_of(entry)) {
             const std::vector<std::string> values = values_of(option);
             if (option.is_positional() && values.empty()) continue;
@@ -119,7 +127,7 @@ std::string for_fish() {
                 if (!option.is_flag()) script += " -r";
             }
             if (!values.empty()) script += fmt::format(" -f -a '{}'", fmt::join(values, " "));
-            script += fmt::format(" -d {}\n", quoted(option.help, "\\"));
+            script += fmt::format(" -d {}\n", quoted(escaped(option.help, "\\")));
         }
     }
     return script;
