@@ -21,6 +21,7 @@ else()
 endif()
 
 if(MINGW)
+  target_include_directories(googletest BEFORE PUBLIC support/mingw)
   # Programs find the compiler's DLLs beside Convoke's.
   list(GET CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES 0 compiler_folder)
   file(GLOB compiler_dlls ${compiler_folder}/libgcc_s*.dll ${compiler_folder}/libstdc++*.dll)

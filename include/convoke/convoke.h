@@ -323,4 +323,8 @@ CONVOKE_API convoke_status convoke_guard_new(const convoke_plan* plan, void (*fu
 }
 #endif
 
+#ifdef _MSC_VER
+#include <convoke/msvc.h>
+#endif
+
 #endif

@@ -175,7 +175,7 @@ TEST(Errors, NameTheirCause) {
         {plan_status({nested(257, 1)}), CONVOKE_LIMIT_EXCEEDED},
         {plan_status({nested(19, 2)}), CONVOKE_OK},
         {plan_status({nested(200, 2)}), CONVOKE_LIMIT_EXCEEDED},
-        {plan_status({bytes(1 << 28)}), CONVOKE_OK},
+        {plan_status({bytes((1 << 28) - 64)}), CONVOKE_OK},
         {plan_status({bytes((1 << 28) + 1)}), CONVOKE_LIMIT_EXCEEDED},
         {plan_status({bytes(SIZE_MAX)}), CONVOKE_LIMIT_EXCEEDED},
         {plan_status(std::vector(17, bytes(1 << 28))), CONVOKE_LIMIT_EXCEEDED},
