@@ -5,4 +5,5 @@
 #include <convoke/callback.hpp>
 #include <convoke/guard.hpp>
 #include <convoke/plan.hpp>
+#include <convoke/variadic.hpp>
 #include <convoke/vtable.hpp>

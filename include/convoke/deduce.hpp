@@ -6,6 +6,7 @@
 #include <complex>
 #include <convoke/lifetime.hpp>
 #include <convoke/type.hpp>
+#include <cstdarg>
 #include <cstdint>
 #include <string_view>
 #include <type_traits>
@@ -69,6 +70,34 @@ constexpr convoke_kind integer_kind() {
     return static_cast<convoke_kind>(CONVOKE_I8 + 2 * std::countr_zero(sizeof(T)) + is_unsigned);
 }
 
+#if defined(__arm__) || defined(__aarch64__)
+inline constexpr bool is_arm = true;
+#else
+inline constexpr bool is_arm = false;
+#endif
+inline constexpr std::size_t pair_size = 2 * sizeof(void*);
+
+/// The word at `index` among the variadic arguments.
+[[gnu::noinline]] inline std::uintptr_t variadic_word(std::size_t index, ...) {
+    std::va_list words;
+    va_start(words, index);
+    for (; index > 0; --index) va_arg(words, std::uintptr_t);
+    const std::uintptr_t word = va_arg(words, std::uintptr_t);
+    va_end(words);
+    return word;
+}
+
+/// Arm skips a register for an `alignas` on a member, but not for one on the struct. No trait tells the two apart, so
+/// see what the compiler does.
+template <typename T>
+bool starts_at_even_register(const T& object) {
+    // Arm 64 passes a larger one by address.
+    if (sizeof(void*) == 8 && sizeof(T) > pair_size) return false;
+    constexpr std::uintptr_t next = 1;
+    constexpr std::uintptr_t later = 2;
+    return variadic_word(1 + sizeof(T) / sizeof(void*), object, next, later, later, later) == next;
+}
+
 /// Taking the members' addresses through references would quietly copy a bit-field or a packed
 /// member. As non-const references they do not compile instead.
 template <typename T, typename... Members>
@@ -76,13 +105,16 @@ DataType describe_members(T& object, Members&... members) {
     const auto offset = [&](const void* member) {
         return static_cast<std::size_t>(static_cast<const char*>(member) - reinterpret_cast<const char*>(&object));
     };
-    const std::vector<DataType::Member> found{{type_of<Members>(), offset(&members)}...};
+    std::vector<DataType::Member> found{{type_of<Members>(), offset(&members)}...};
     // In a small struct, an unnamed bit-field in a gap would change the registers that it takes.
     std::size_t end = 0;
     for (const DataType::Member& member : found) {
         if (sizeof(T) <= 16 && member.type.status() == CONVOKE_OK && member.offset >= end + member.type.align())
             return DataType(CONVOKE_BAD_LAYOUT);
         end = member.offset + member.type.size();
+    }
+    if constexpr (is_arm && alignof(T) >= pair_size && ((alignof(Members) < pair_size) && ...)) {
+        if (starts_at_even_register(object)) found[0].align = alignof(T);
     }
     return DataType::laid_out(found, sizeof(T), alignof(T));
 }
@@ -133,6 +165,11 @@ template <typename T>
 DataType deduce() {
     if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
         return CONVOKE_POINTER;
+    } else if constexpr (std::is_member_object_pointer_v<T> && sizeof(T) == sizeof(std::ptrdiff_t)) {
+        return DataType::class_of(type_of<std::ptrdiff_t>(), CONVOKE_MEMBER_POINTER);
+    } else if constexpr (std::is_member_function_pointer_v<T> && sizeof(T) == 2 * sizeof(std::ptrdiff_t)) {
+        return DataType::class_of(DataType::struct_of({CONVOKE_POINTER, type_of<std::ptrdiff_t>()}),
+                                  CONVOKE_MEMBER_POINTER);
     } else if constexpr (std::is_same_v<T, bool>) {
         return CONVOKE_BOOL;
     } else if constexpr (std::is_enum_v<T>) {

@@ -33,6 +33,7 @@ constexpr unsigned traits_of() {
     add(CONVOKE_NO_COPY, !std::is_copy_constructible_v<T>);
     add(CONVOKE_NO_MOVE, !std::is_move_constructible_v<T>);
     add(CONVOKE_CONSTRUCTOR, !std::is_aggregate_v<T>);
+    add(CONVOKE_DEFAULT_CONSTRUCTOR, std::is_default_constructible_v<T> && !__has_trivial_constructor(T));
     add(CONVOKE_ASSIGNMENT, !std::is_trivially_copy_assignable_v<T>);
     add(CONVOKE_VIRTUAL_METHODS, std::is_polymorphic_v<T>);
 #if defined(__clang__) && !defined(_MSC_VER)

@@ -87,16 +87,23 @@ struct DataType::Member {
     convoke_field_kind kind = CONVOKE_FIELD_PLAIN;
     unsigned bit_offset = 0;
     unsigned bit_width = 0;
+    /// An `alignas` on the member, which Arm tells from one on its struct; or 0.
+    std::size_t align = 0;
 };
 
 inline DataType DataType::laid_out(const std::vector<Member>& members, std::size_t size, std::size_t align) {
     std::vector<convoke_field> fields;
+    std::vector<std::size_t> aligns;
+    bool has_alignas = false;
     for (const Member& member : members) {
         if (member.type.status_ != CONVOKE_OK) return member.type;
         fields.push_back({member.type.type_, member.offset, member.kind, member.bit_offset, member.bit_width});
+        aligns.push_back(member.align != 0 ? member.align : member.type.align());
+        has_alignas = has_alignas || member.align != 0;
     }
     const convoke_layout layout{fields.data(), fields.size(), size, align, 0};
-    return make(CONVOKE_OK, convoke_layout_new, &layout);
+    const convoke_alignments alignments{aligns.data(), align};
+    return make(CONVOKE_OK, convoke_layout_with, &layout, has_alignas ? &alignments : nullptr);
 }
 
 }  // namespace convoke

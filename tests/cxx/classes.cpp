@@ -81,6 +81,15 @@ struct alignas(32) Aligned {
     [[nodiscard]] bool is_aligned() const { return reinterpret_cast<std::uintptr_t>(this) % alignof(Aligned) == 0; }
 };
 
+/// Arm starts only the second at an even register.
+struct alignas(2 * sizeof(long)) AlignedWhole {
+    long low, high;
+};
+struct AlignedMember {
+    alignas(2 * sizeof(long)) long low;
+    long high;
+};
+
 template <typename T>
 T round_trip(const T& value) {
     const auto identity = +[](int /*before*/, T given, double beyond) { return beyond == 2.5 ? given : T{}; };
@@ -95,6 +104,10 @@ TEST(Classes, OfEachSortAgreeWithTheCompiler) {
     EXPECT_EQ(round_trip(std::pair(1.5F, 2.5F)), std::pair(1.5F, 2.5F));
     EXPECT_EQ(round_trip(std::pair(long_text, 2)).first, long_text);
     EXPECT_EQ(round_trip(std::string_view("view")), "view");
+    EXPECT_EQ(round_trip(AlignedWhole{1, 2}).high, 2);
+    EXPECT_EQ(round_trip(AlignedMember{1, 2}).high, 2);
+    EXPECT_TRUE(round_trip(&Person::height) == &Person::height);
+    EXPECT_TRUE(round_trip(&Tracked::value) == &Tracked::value);
     const auto is_aligned = +[](char /*before*/, Aligned given) { return given.is_aligned(); };
     EXPECT_TRUE(CallPlan::of<decltype(is_aligned)>()->call<bool>(is_aligned, 'a', Aligned{Tracked(1)}));
 }
