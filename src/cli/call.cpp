@@ -4,11 +4,14 @@
 
 #include <cstring>
 
-#include "cli/call/library.hpp"
+#include "cli/call/choice.hpp"
+#include "cli/call/invoke.hpp"
 #include "cli/call/scalars.hpp"
 #include "cli/call/show.hpp"
+#include "cli/call/watch.hpp"
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
+#include "headers/overloads.hpp"
 #include "import/input_error.hpp"
 #include "render/json.hpp"
 #include "render/text.hpp"
@@ -31,11 +34,6 @@ public:
 private:
     int saved_ = dup(STDOUT_FILENO);
 };
-
-bool takes(const Function& function, std::size_t count) {
-    const Signature& signature = function.signature;
-    return signature.is_variadic ? count >= signature.named_count : count == signature.named_count;
-}
 
 std::string label_of(const Function& function, std::size_t index) {
     const std::string& name = function.params[index].name;
@@ -75,7 +73,10 @@ public:
              "through: "
              "out, out=VALUE, or out:N for N elements. Put -- before arguments that look like options",
              &words_},
-            {"--function", "NAME", "The function to call, when SOURCE has several", &function_},
+            {"--function", "NAME", "The function to call, when SOURCE has several; 'f(int, double)' for one overload",
+             &function_},
+            {"--guard", "", "Check that the function keeps to its convention, and survive if it does not",
+             &is_guarded_},
             {"--varargs", "'TYPE, ...'",
              "The types of the arguments after the ...; by default they are those of C literals", &varargs_},
             {"--compiler",
@@ -91,34 +92,42 @@ public:
 
     ExitStatus run() override {
         const Source source = source_options_.read(source_);
-        const Call call = plan_call(find_function(source));
-        const Function& function = call.function;
-        if (!call.is_lowered()) throw InputError(fmt::format("cannot call {}: {}", function.name, function.error));
+        NameResolver names{.constant = [&](const std::string& name) { return constant_in(source, name, target()); },
+                           // Until the library is loaded, any name may be one of its functions.
+                           .function = [&](const std::string& /*name*/) -> void* { return this; }};
+        Function found = find_function(source, names);
 
         // The function's own output would spoil the JSON.
         std::optional<DivertedOutput> diverted;
         if (output_.format == "json") diverted.emplace();
-        const Library library(library_);
-        void* address = library.require(call);
-        const std::vector<Argument> arguments = parse_arguments(
-            function, {.constant = [&](const std::string& name) { return constant_in(source, name, function.target); },
-                       .function = [&](const std::string& name) { return library.find(name); }});
+        std::optional<headers::SharedLibrary> library;
+        watch(library_, nullptr, [&] { library.emplace(library_); });
+        names.function = [&](const std::string& name) { return library->find(name); };
+        headers::Lifetimes lifetimes(*library);
+        // An object from the command line has no vtable.
+        const headers::Binding binding = bind(std::move(found), *library, lifetimes, headers::Virtuals::by_symbol);
+        const Function& function = binding.call.function;
+        const std::vector<Argument> arguments = parse_arguments(function, names);
         std::vector<void*> values;
         values.reserve(arguments.size());
         for (const Argument& argument : arguments) values.push_back(argument.value);
 
         const Type& result_type = *function.signature.result;
         std::byte* room = memory().allocate(result_type.size, result_type.align).data();
-        const CallOutcome outcome = invoke(call, address, room, values.data(), memory());
+        Shown result;
+        const CallOutcome outcome = invoke(binding, room, values.data(), memory(), is_guarded_,
+                                           [&] { result = show_result(room, result_type, function.result_type); });
         diverted.reset();
 
-        const Shown result = show_result(room, result_type, function.result_type);
         if (output_.format == "json") {
-            write_json(call, result, arguments, outcome);
+            write_json(binding.call, result, arguments, outcome);
         } else {
             write_lines(function, result, arguments, outcome);
         }
-        return ExitStatus::all_is_well;
+        if (!outcome.violation) return ExitStatus::all_is_well;
+        std::fflush(stdout);
+        fmt::print(stderr, "convoke: {} broke its convention: {}\n", function.name, *outcome.violation);
+        return ExitStatus::found_something;
     }
 
 private:
@@ -128,15 +137,17 @@ private:
         return *blocks;
     }
 
-    Function find_function(const Source& source) const {
-        Function function = import_one(source, varargs_);
+    [[nodiscard]] Target target() const { return resolve_target("", compiler_); }
+
+    Function find_function(const Source& source, const NameResolver& names) const {
+        Function function = import_one(source, varargs_, names);
         const std::size_t named = function.signature.named_count;
-        if (!function.error.empty()) return function;
+        if (!function.error.empty()) throw InputError(fmt::format("cannot call {}: {}", function.name, function.error));
         if (function.signature.is_variadic && varargs_.empty() && words_.size() > named) {
             std::vector<std::string> types;
             for (std::size_t index = named; index < words_.size(); ++index)
                 types.push_back(literal_type(words_[index]));
-            return import_one(source, fmt::to_string(fmt::join(types, ", ")));
+            return import_one(source, fmt::to_string(fmt::join(types, ", ")), names);
         }
         if (words_.size() == function.params.size()) return function;
         const bool is_open = function.signature.is_variadic && varargs_.empty();
@@ -146,23 +157,11 @@ private:
             function.params.size() > named ? " with these --varargs" : "", words_.size(), function.declaration));
     }
 
-    Function import_one(const Source& source, const std::string& varargs) const {
+    Function import_one(const Source& source, const std::string& varargs, const NameResolver& names) const {
+        const headers::OverloadName wanted(function_);
         Selection selection{.varargs = varargs};
-        if (!function_.empty()) selection.names = {function_};
-        std::vector<Function> functions = import_source(source, selection, resolve_target("", compiler_));
-        const auto fits = [&](const Function& function) { return takes(function, words_.size()); };
-        const bool are_overloads = std::ranges::all_of(
-            functions, [&](const Function& function) { return function.name == functions[0].name; });
-        if (are_overloads && std::ranges::count_if(functions, fits) == 1) return *std::ranges::find_if(functions, fits);
-        if (functions.size() == 1) return functions.front();
-
-        constexpr std::size_t most_listed = 8;
-        std::string list;
-        for (const Function& function : std::span(functions).first(std::min(functions.size(), most_listed)))
-            list += "\n  " + function.declaration;
-        throw InputError(fmt::format(
-            "{} functions could be meant. {}{}", functions.size(),
-            are_overloads ? "Give the one overload's declaration as SOURCE:" : "Pick one with --function NAME:", list));
+        if (!function_.empty()) selection.names = {wanted.name()};
+        return choose(wanted.narrow(import_source(source, selection, target())), words_, names);
     }
 
     std::vector<Argument> parse_arguments(const Function& function, const NameResolver& names) const {
@@ -220,10 +219,12 @@ private:
             });
             json.attribute("errno", outcome.error_number);
             json.attribute("compiled", outcome.is_compiled);
+            if (is_guarded_) json.attribute("violation", outcome.violation);
         }));
     }
 
     std::string library_, source_, function_, varargs_, compiler_;
+    bool is_guarded_ = false;
     std::vector<std::string> words_;
     SourceOptions source_options_;
     OutputOptions output_;

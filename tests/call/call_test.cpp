@@ -9,16 +9,18 @@ namespace {
 using ::testing::HasSubstr;
 using Words = std::vector<std::string>;
 
-/// `words` are a function and its arguments. The function is in the subject library, or after `HEADER.h` in the C
-/// library.
+/// `words` are a function and its arguments. The function is in the subject library, or in the shop library's
+/// namespace, or after `HEADER.h` in the C library.
 Outcome call(Words words) {
     Words command = {"call", SUBJECT_LIBRARY, source_folder() / "tests/call/subject/subject.cpp", "--function"};
     if (words[0].ends_with(".h")) {
         command = {"call", "libm.so.6", "#include <" + words[0] + ">", "--function"};
         words.erase(words.begin());
     }
+    if (words[0].starts_with("shop::"))
+        command = {"call", SHOP_LIBRARY, source_folder() / "tests/call/subject/shop.hpp", "--function"};
     command.insert(command.end(), words.begin(), words.end());
-    return run_convoke(command);
+    return run_convoke(command, {.environment = {"TRACE_TICKETS=1"}});
 }
 
 struct Row {
@@ -125,6 +127,52 @@ TEST(Call, Symbols) {
     });
 }
 
+TEST(Call, Strings) {
+    expect_output({
+        {{"shop::join", "longer than a string holds inside ", R"("\0{")", "2"},
+         R"("longer than a string holds inside \x00{\x00{")"},
+        {{"shop::join", "", "out", "1"}, R"("out")"},
+        {{"shop::shout", "12", "out"}, "text = \"12!\"\ncopy = \"12\""},
+        {{"shop::tail", "abcdef", "4"}, R"("ef")"},
+        {{"shop::motto"}, R"("open")"},
+    });
+}
+
+TEST(Call, Classes) {
+    expect_output({
+        {{"shop::Item::make", "pen"}, R"({.names = {"pen", "pen"}, .count = 1})"},
+        {{"shop::Item::label", R"({{ink, ", red"}})", "1: "}, R"("1: ink, red")"},
+        {{"shop::restock", "{.count = 2}", "3"}, R"({.names = {"", "+"}, .count = 5})"},
+        {{"shop::next", "{4}"}, "copied 4\ndestroyed 4\ndestroyed 5\n{.number = 5}"},
+    });
+    expect_failure(2, {{{"shop::sum", "{}"}, "does not export the copy constructor of 'std::vector<int>'"}});
+    expect_failure(1, {{{"shop::parse", "junk"}, "threw a C++ exception of type std::invalid_argument: stoi"}});
+}
+
+TEST(Call, Overloads) {
+    expect_output({
+        {{"shop::kind", "1"}, R"("int")"},
+        {{"shop::kind", "1.5"}, R"("double")"},
+        {{"shop::kind", "true"}, R"("bool")"},
+        {{"shop::kind", "\"1\""}, R"("string")"},
+        {{"shop::kind(long, long double)", "1", "2"}, R"("long double")"},
+    });
+    expect_failure(2, {
+                          {{"shop::kind", "1", "2"}, "suit 2 overloads alike"},
+                          {{"overloaded", "1", "2", "3"}, "overloaded(int, const int &)"},
+                      });
+}
+
+TEST(Call, Guard) {
+    expect_output({{{"divide", "--guard", "6", "3"}, "2"}, {{"shop::join", "--guard", "a", "b", "1"}, R"("ab")"}});
+    const Outcome outcome = call({"spoils_rbx", "--guard", "--format", "json"});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("spoils_rbx broke its convention"));
+    const llvm::json::Value document = llvm::cantFail(llvm::json::parse(outcome.out));
+    EXPECT_THAT(document.getAsObject()->getString("violation").value().str(), HasSubstr("rbx"));
+    EXPECT_EQ(document.getAsObject()->getObject("result")->getInteger("value"), 7);
+}
+
 TEST(Call, JsonIsAloneOnStandardOutput) {
     const Outcome outcome = call({"stdio.h", "printf", "--format", "json", "noise%n", "out=0"});
     EXPECT_EQ(outcome.err, "noise");
@@ -150,7 +198,7 @@ TEST(Call, RefusesBadInput) {
                           {{"same_record", "{.tag = toolong}"}, "room for 4"},
                           {{"same_bits", "{1, 2}"}, "more values"},
                           {{"same_bits", "{1"}, "do not pair up"},
-                          {{"consume", "{1}"}, "destructor Owner::~Owner()"},
+                          {{"consume", "{1}"}, "does not export the destructor of 'Owner'"},
                           {{"string.h", "strcpy", "out", "a"}, "out:256"},
                           {{"string.h", "strcpy", "out:99999999999", "a"}, "at most"},
                           {{"stdio.h", "printf", "--varargs", "char", "%c", "300"}, "out of range for char"},
@@ -176,7 +224,7 @@ TEST(Call, SaysWhenTheCalleeFails) {
                           {{"endless", "0"}, "endless crashed"},
                           {{"stdlib.h", "abort"}, "aborted"},
                           {{"stdlib.h", "exit", "0"}, "ended the process with status 0"},
-                          {{"throws"}, "threw a C++ exception"},
+                          {{"throws"}, "threw a C++ exception of type int."},
                       });
 }
 

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "cli/call/scalars.hpp"
+#include "cli/call/strings.hpp"
 #include "import/input_error.hpp"
 #include "import/suggest.hpp"
 
@@ -56,9 +57,13 @@ std::vector<StringRef> split_list(StringRef list) {
                     std::string_view(list)));
 }
 
+std::string bytes_of(StringRef text) {
+    return is_string_literal(text) ? unquote(text.substr(text.find('"'))) : text.str();
+}
+
 /// Text as units of `size` bytes, with its terminator.
 std::string encode_text(StringRef text, std::uint32_t size) {
-    const std::string bytes = is_string_literal(text) ? unquote(text.substr(text.find('"'))) : text.str();
+    const std::string bytes = bytes_of(text);
     if (size == 1) return bytes + '\0';
     std::string units((bytes.size() + 1) * size, '\0');
     char* end = units.data();
@@ -84,7 +89,13 @@ public:
         case Kind::array:
         case Kind::vector: elements(text.trim(), *type.element, type.count, place); break;
         case Kind::struct_type:
-        case Kind::union_type: record(text.trim(), type, place); break;
+        case Kind::union_type:
+            if (is_cxx_text(type)) {
+                store_cxx_text(place, type, bytes_of(text), memory_);
+            } else {
+                record(text.trim(), type, place);
+            }
+            break;
         default: store_integer(place, type, integer(text, type));
         }
         --depth_;
@@ -177,6 +188,8 @@ private:
     }
 
     void record(StringRef text, const Type& type, Place place) {
+        if (is_library_class(type) && text != "{}")
+            reject(text, type, "Of the library's classes, only strings can be written.");
         if (!is_list(text))
             reject(text, type, "Write its members in braces, with quotes for the shell: '{1, 2}' or '{.x = 1}'.");
         std::size_t next = 0;
@@ -227,7 +240,8 @@ private:
                                 (is_char(*origin.pointee) || (is_wide_ && origin.pointee->is_integer()));
         // `crc32 0 123456789 9` means the digits, and no address.
         const bool takes_data = origin.pointee_is_const && takes_bytes(type) && !text.starts_with("0x") && text != "0";
-        if (const auto address = takes_text || takes_data || is_reference(type) ? std::nullopt : parse_integer(text)) {
+        const bool takes_value = is_reference(type) || (origin.pointee != nullptr && is_cxx_text(*origin.pointee));
+        if (const auto address = takes_text || takes_data || takes_value ? std::nullopt : parse_integer(text)) {
             if (address->getSignificantBits() > 65) reject(text, type, "An address has 64 bits.");
             return reinterpret_cast<const void*>(address->extOrTrunc(64).getZExtValue());
         }
@@ -255,10 +269,11 @@ private:
         static const TypeOrigin byte_origin{.spelling = "unsigned char"};
         static const Type byte{.kind = Kind::unsigned_integer, .size = 1, .origin = &byte_origin};
         const Type& element = type.origin->pointee != nullptr ? *type.origin->pointee : byte;
-        const bool is_writable = !type.origin->pointee_is_const;
+        const bool is_writable = !type.origin->pointee_is_const && !headers::is_rvalue_reference(type);
 
         const auto [head, initial] = text.split('=');
-        const bool is_out = (head == "out" || head.starts_with("out:")) && (is_writable || !takes_text);
+        const bool is_out =
+            (head == "out" || head.starts_with("out:")) && (is_writable || !(takes_text || is_cxx_text(element)));
         std::size_t count = 1;
         if (is_out && head != "out" && (head.drop_front(4).getAsInteger(10, count) || count > limits::bytes)) {
             reject(text, type, fmt::format("After out: comes a number of elements, at most {}.", limits::bytes));
@@ -282,6 +297,7 @@ private:
 
         const std::span<std::byte> bytes = memory_.allocate(
             count * element.size, type.origin->pointee != nullptr ? element.align : alignof(std::max_align_t));
+        construct_strings({bytes.data()}, element, count);
         if (is_counted ? !text.empty() : is_sequence) {
             elements(text, element, count, {bytes.data()});
         } else if (!is_out || !text.empty()) {
@@ -315,6 +331,7 @@ Argument parse_argument(std::string_view word, const Parameter& parameter, const
     const Type& written = parameter.unpromoted != nullptr ? *parameter.unpromoted : type;
     Parser parser(memory, names, names_wide_text(parameter.type));
     const Place place{memory.allocate(written.size, written.align).data()};
+    construct_strings(place, written, 1);
     parser.parse(word, written, place);
     if (&written == &type) return {place.bytes, parser.output};
 

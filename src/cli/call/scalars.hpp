@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "import/function.hpp"
+#include "headers/types.hpp"
 
 /// C's literals, and the bits that they become.
 namespace convoke::cli {
@@ -49,7 +49,7 @@ llvm::APFloat load_float(Place place, const Type& type);
 /// Plain `char`, which holds text, unlike its signed and unsigned kin.
 inline bool is_char(const Type& type) { return type.origin->spelling == "char"; }
 inline bool is_byte(const Type& type) { return type.size == 1 && type.is_integer() && type.kind != Kind::boolean; }
-inline bool is_reference(const Type& type) { return type.origin->spelling.ends_with('&'); }
+using headers::is_reference;
 inline bool is_stream(const Type& type) { return type.origin->spelling.ends_with("_IO_FILE *"); }
 inline bool is_void_pointer(const Type& type) { return type.origin->spelling.ends_with("void *"); }
 /// In C, only the typedef's name tells `wchar_t *` from `int *`.

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "cli/call/scalars.hpp"
+#include "cli/call/strings.hpp"
 
 namespace convoke::cli {
 namespace {
@@ -153,6 +154,8 @@ Shown show(Place place, const Type& type, bool follows_text) {
     case Kind::vector: return show_elements(place, *type.element, type.count, follows_text);
     case Kind::struct_type:
     case Kind::union_type: {
+        if (const auto text = follows_text && is_cxx_text(type) ? load_cxx_text(place, type) : std::nullopt)
+            return show_text(*text);
         Shown list;
         append_members(list, place, type, follows_text);
         return {'{' + list.text + '}', '{' + list.json + '}'};

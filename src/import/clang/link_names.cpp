@@ -92,6 +92,7 @@ void add_virtual_slot(Function& function, const clang::CXXMethodDecl& method) {
         llvm::cast<clang::MicrosoftVTableContext>(tables)->getMethodVFTableLocation(
             destructor != nullptr ? clang::GlobalDecl(destructor, clang::Dtor_Deleting) : clang::GlobalDecl(&method));
     function.virtual_slot = place.Index;
+    if (place.VBase == nullptr) function.this_offset = static_cast<std::int32_t>(place.VFPtrOffset.getQuantity());
     if (destructor != nullptr) {
         function.notes.emplace_back(
             "The virtual slot holds the deleting destructor, which takes an int of flags after `this`.");

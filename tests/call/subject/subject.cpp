@@ -73,5 +73,6 @@ int length_of_second(const char* const* words) { return static_cast<int>(__built
 int apply(int (*function)(int), int value) { return function(value); }
 int divide(int a, int b) { return a / b; }
 int endless(int depth) { return depth < 0 ? 0 : endless(depth + 1) * depth - endless(depth + 2); }
+[[gnu::naked]] int spoils_rbx() { __asm__("mov $7, %eax; mov %eax, %ebx; ret"); }
 void throws() { throw 1; }
 }

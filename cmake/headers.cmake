@@ -1,0 +1,19 @@
+# convoke::headers: header import as a static library. `convoke call` is built from the same objects.
+convoke_sources(header_sources headers)
+add_library(convoke_header_objects OBJECT ${header_sources})
+target_link_libraries(convoke_header_objects PRIVATE convoke_tool)
+target_link_libraries(convoke_cli PRIVATE convoke_header_objects)
+
+add_library(convoke_headers STATIC $<TARGET_OBJECTS:convoke_header_objects>
+  "$<FILTER:$<TARGET_OBJECTS:convoke_tool>,INCLUDE,convoke_tool[.]dir.*/src/(import|diagnose)/>")
+add_dependencies(convoke_headers convoke_tool)
+# By path, so that a program which uses the package has nothing more to find.
+get_target_property(fmt_library fmt::fmt LOCATION)
+target_link_libraries(convoke_headers PUBLIC convoke_static
+  PRIVATE ${CONVOKE_CLANG_LIBRARY} ${CONVOKE_LLVM_LIBRARY} ${fmt_library} ${CMAKE_DL_LIBS} stdc++ m)
+set_target_properties(convoke_headers PROPERTIES OUTPUT_NAME convoke-headers EXPORT_NAME headers
+                                                 ARCHIVE_OUTPUT_DIRECTORY lib)
+add_library(convoke::headers ALIAS convoke_headers)
+
+install(TARGETS convoke_headers EXPORT convoke-headers COMPONENT headers)
+install(EXPORT convoke-headers NAMESPACE convoke:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/convoke COMPONENT headers)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "import/function.hpp"
+
+namespace convoke::headers {
+
+/// `area`, or one overload by the types of its parameters: `area(const Circle &)`, `Shape::area() const`.
+class OverloadName {
+public:
+    explicit OverloadName(std::string_view text);
+
+    [[nodiscard]] const std::string& name() const { return name_; }
+    /// Of functions that have the name, those with the parameters. Throws InputError when that is none.
+    [[nodiscard]] std::vector<Function> narrow(std::vector<Function> functions) const;
+
+private:
+    std::string name_;
+    /// From the opening parenthesis on, without spaces; or empty.
+    std::string parameters_;
+};
+
+/// Throws an InputError that says `problem`, and lists the names that tell the functions apart.
+[[noreturn]] void refuse_choice(std::string_view problem, std::span<const Function> functions);
+
+}  // namespace convoke::headers

@@ -1,0 +1,59 @@
+#include "headers/shared_library.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <link.h>
+
+#include <filesystem>
+
+#include "import/input_error.hpp"
+
+namespace convoke::headers {
+namespace {
+
+bool is_data(void* address) {
+    Dl_info place{};
+    ElfW(Sym)* symbol = nullptr;
+    return dladdr1(address, &place, reinterpret_cast<void**>(&symbol), RTLD_DL_SYMENT) != 0 && symbol != nullptr &&
+           ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT;
+}
+
+}  // namespace
+
+SharedLibrary::SharedLibrary(std::string name) : name_(std::move(name)) {
+    // The loader would not look in the current folder for a name without a slash.
+    std::error_code ignored;
+    const std::string path =
+        std::filesystem::exists(name_, ignored) ? std::filesystem::absolute(name_).string() : name_;
+    handle_ = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW);
+    if (handle_ == nullptr) {
+        throw InputError(
+            fmt::format("cannot load the library '{}': {}. Give the path of a shared library for this machine, or a "
+                        "soname such as libm.so.6; `ldconfig -p` lists them.",
+                        name_, path.empty() ? "it has no name" : dlerror()));
+    }
+}
+
+void* SharedLibrary::find(const std::string& symbol) const {
+    return symbol.empty() ? nullptr : dlsym(handle_, symbol.c_str());
+}
+
+void* SharedLibrary::require(const Call& call) const {
+    void* address = find(call.symbol);
+    if (address != nullptr && !is_data(address)) return address;
+
+    std::string advice = "Check the name and the library; `nm -D` lists what a library exports.";
+    if (address != nullptr) {
+        advice = "That symbol is a variable, which cannot be called.";
+    } else if (find(call.c_symbol) != nullptr) {
+        advice = fmt::format("It has the C function '{}': declare it extern \"C\".", call.c_symbol);
+    } else if (find(call.cxx_symbol) != nullptr) {
+        advice = fmt::format("It has the C++ function '{}': add --lang c++, without extern \"C\".", call.cxx_symbol);
+    } else if (!call.function.needs_symbol) {
+        advice = "It is static, inline or only a type, so no library has it. Call a function that uses it.";
+    }
+    throw InputError(fmt::format("{} has no function '{}'. {}", name_,
+                                 call.symbol.empty() ? call.function.name : call.symbol, advice));
+}
+
+}  // namespace convoke::headers

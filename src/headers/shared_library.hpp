@@ -1,0 +1,24 @@
+#pragma once
+
+#include "diagnose/call.hpp"
+
+namespace convoke::headers {
+
+/// It is never unloaded: threads and exit handlers that it starts may outlive every call.
+class SharedLibrary {
+public:
+    /// `name` is a path or a soname. Throws InputError.
+    explicit SharedLibrary(std::string name);
+
+    /// Null when there is no such symbol.
+    [[nodiscard]] void* find(const std::string& symbol) const;
+    /// Throws InputError, with the likely cause, when the function is not there.
+    [[nodiscard]] void* require(const Call& call) const;
+    [[nodiscard]] const std::string& name() const { return name_; }
+
+private:
+    std::string name_;
+    void* handle_ = nullptr;
+};
+
+}  // namespace convoke::headers
