@@ -46,6 +46,11 @@
 #ifndef CONVOKE_HAS_WARY_CALL
 #define CONVOKE_HAS_WARY_CALL 0
 #endif
+// Where a trampoline has a second, quicker entry, for conventions that leave CONVOKE_QUICK_REGISTERS free.
+#ifndef CONVOKE_QUICK_ENTRY
+#define CONVOKE_QUICK_ENTRY 0
+#define CONVOKE_QUICK_REGISTERS 0
+#endif
 #ifndef CONVOKE_FIXED_TRAMPOLINES
 #define CONVOKE_FIXED_TRAMPOLINES 512
 #endif
@@ -149,6 +154,8 @@ struct Port {
     /// The gate copies both to its Registers.
     std::uint8_t vector_width;
     std::uint8_t mmx_use;
+    /// Its callbacks enter their trampolines at CONVOKE_QUICK_ENTRY.
+    bool is_quick = false;
 };
 
 #pragma GCC visibility push(hidden)
@@ -167,6 +174,7 @@ extern const std::byte convoke_wary_call[];
 /// Code that a trampoline enters. It stores every register, calls the Port's `receive`, loads every
 /// register again, and returns, popping what it is told to.
 extern const std::byte convoke_callback_gate[];
+extern const std::byte convoke_quick_callback_gate[];
 
 /// Trampolines that need no new executable memory. Each reads its record from its own slot's first word.
 extern const std::byte convoke_fixed_trampolines[CONVOKE_FIXED_TRAMPOLINES][CONVOKE_TRAMPOLINE_SIZE];
@@ -186,6 +194,14 @@ extern std::byte convoke_generated_saving_code[CONVOKE_SAVING_ARENA_SIZE];
 #endif
 }
 #pragma GCC visibility pop
+
+/// A Port's `entry` until it is compiled.
+inline const void* callback_gate([[maybe_unused]] bool is_quick) {
+#if CONVOKE_QUICK_ENTRY
+    if (is_quick) return convoke_quick_callback_gate;
+#endif
+    return convoke_callback_gate;
+}
 
 // These are in the port's host.cpp.
 

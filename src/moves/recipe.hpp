@@ -83,6 +83,8 @@ struct Client {
     RecordLayout record{};
     /// A call stores a narrow integer result as a whole word.
     bool widens_result = false;
+    /// Callbacks take their trampolines' quick entry, which leaves the record in register 0, and makes no frame.
+    bool enters_quickly = false;
 };
 
 /// How a call reaches a method. `this` is the first argument.

@@ -92,14 +92,22 @@ convoke_status check(const convoke_plan& caller, const convoke_plan& to, const v
 /// Bound values are only ever copied, so a word's alignment will do.
 std::uint32_t reserve_bound(Frame& room, const Move& move) { return room.reserve(move.value_size, CONVOKE_WORD); }
 
-Adapter* new_adapter(const convoke_plan& from, const convoke_plan& to, const void* const* bound) {
-    const std::uint32_t count = to.recipe.argument_count;
-    Frame room{static_cast<std::uint32_t>(sizeof(Adapter) + count * sizeof(std::uint32_t))};
-    Frame whole = room;
-    for_each_argument(to.recipe, bound, [&](const Move& move, const void* value) {
-        if (value != nullptr) reserve_bound(whole, move);
+Frame room_before_values(const Recipe& to) {
+    return {static_cast<std::uint32_t>(sizeof(Adapter) + to.argument_count * sizeof(std::uint32_t))};
+}
+
+std::uint32_t size_of_adapter(const Recipe& to, const void* const* bound) {
+    Frame room = room_before_values(to);
+    for_each_argument(to, bound, [&](const Move& move, const void* value) {
+        if (value != nullptr) reserve_bound(room, move);
     });
-    auto* memory = static_cast<std::byte*>(whole.size <= limits::bytes ? os::allocate(whole.size) : nullptr);
+    return room.size;
+}
+
+Adapter* new_adapter(const convoke_plan& from, const convoke_plan& to, const void* const* bound, std::uint32_t size) {
+    const std::uint32_t count = to.recipe.argument_count;
+    Frame room = room_before_values(to.recipe);
+    auto* memory = static_cast<std::byte*>(os::allocate(size));
     if (memory == nullptr) return nullptr;
 
     auto* places = reinterpret_cast<std::uint32_t*>(memory + sizeof(Adapter));
@@ -109,13 +117,13 @@ Adapter* new_adapter(const convoke_plan& from, const convoke_plan& to, const voi
         if (value != nullptr) std::memcpy(memory + places[move.argument], value, move.value_size);
         bits = bits << 1 | (value != nullptr ? 1U : 0U);
     });
-    return new (memory)
-        Adapter{.annex = {{}, forward<false>, memory, &from, &to, nullptr},
-                .function = nullptr,
-                .port = {isa::convoke_callback_gate, receive, from.port.vector_width, from.port.mmx_use},
-                .bound = {places, count},
-                .bound_bits = count < 64 ? bits : 0,
-                .has_tried_compiling = false};
+    return new (memory) Adapter{.annex = {{}, forward<false>, memory, &from, &to, nullptr},
+                                .function = nullptr,
+                                .port = {isa::callback_gate(from.port.is_quick), receive, from.port.vector_width,
+                                         from.port.mmx_use, from.port.is_quick},
+                                .bound = {places, count},
+                                .bound_bits = count < 64 ? bits : 0,
+                                .has_tried_compiling = false};
 }
 
 }  // namespace
@@ -129,7 +137,9 @@ convoke_status convoke_adapter_new(const convoke_plan* from, const convoke_plan*
     if (from == nullptr || to == nullptr || (function == nullptr && !to->recipe.dispatch.slot))
         return CONVOKE_NULL_ARGUMENT;
     if (const convoke_status status = check(*from, *to, bound)) return status;
-    Adapter* adapter = new_adapter(*from, *to, bound);
+    const std::uint32_t size = size_of_adapter(to->recipe, bound);
+    if (size > limits::bytes) return CONVOKE_LIMIT_EXCEEDED;
+    Adapter* adapter = new_adapter(*from, *to, bound, size);
     if (adapter == nullptr) return CONVOKE_OUT_OF_MEMORY;
     adapter->function = function;
 

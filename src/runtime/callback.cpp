@@ -63,7 +63,10 @@ convoke_status convoke_callback_new(const convoke_plan* plan, convoke_handler* h
 }
 
 void (*convoke_callback_address(const convoke_callback* callback))() {
-    return callback == nullptr ? nullptr : reinterpret_cast<void (*)()>(const_cast<void*>(trampoline_of(callback)));
+    if (callback == nullptr) return nullptr;
+    const auto* trampoline = static_cast<const std::byte*>(trampoline_of(callback));
+    return reinterpret_cast<void (*)()>(
+        const_cast<std::byte*>(trampoline + (callback->port->is_quick ? CONVOKE_QUICK_ENTRY : 0)));
 }
 
 convoke_status convoke_callback_compile(const convoke_callback* callback) {
@@ -78,7 +81,7 @@ convoke_status convoke_callback_compile(const convoke_callback* callback) {
 }
 
 int convoke_callback_is_compiled(const convoke_callback* callback) {
-    return callback != nullptr && callback->port->entry != isa::convoke_callback_gate;
+    return callback != nullptr && callback->port->entry != isa::callback_gate(callback->port->is_quick);
 }
 
 void convoke_callback_free(convoke_callback* callback) {

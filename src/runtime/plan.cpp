@@ -38,7 +38,8 @@ void receive_interpreted(isa::Registers& registers, std::byte* stack, isa::Port&
 void start(convoke_plan& plan) {
     plan.entry.store(plan.objects.empty() ? call_interpreted : call_constructing, std::memory_order_relaxed);
     plan.bare_entry.store(call_interpreted, std::memory_order_relaxed);
-    plan.port.entry.store(isa::convoke_callback_gate, std::memory_order_relaxed);
+    plan.port.is_quick = plan.recipe.client.enters_quickly;
+    plan.port.entry.store(isa::callback_gate(plan.port.is_quick), std::memory_order_relaxed);
     plan.port.receive = receive_interpreted;
     plan.port.vector_width = callback_vector_width(plan.recipe);
     plan.port.mmx_use = plan.recipe.mmx_use;

@@ -72,9 +72,11 @@ inline std::ptrdiff_t add_owners(const os::Lock& /*held*/, const convoke_plan& p
 /// Sets a new plan going, interpreted.
 void start(convoke_plan& plan);
 
-/// Whether a trampoline leaves alone every register that the plan's callers count on.
-inline bool suits_callbacks(const convoke_plan& plan) {
-    return (CONVOKE_TRAMPOLINE_REGISTERS & (plan.recipe.integers_in | ~plan.recipe.scratch.integer)) == 0;
+/// Whether callers neither pass anything in these integer registers nor count on getting them back.
+inline bool leaves_free(const Recipe& recipe, std::uint32_t registers) {
+    return (registers & (recipe.integers_in | ~recipe.scratch.integer)) == 0;
 }
+
+inline bool suits_callbacks(const convoke_plan& plan) { return leaves_free(plan.recipe, CONVOKE_TRAMPOLINE_REGISTERS); }
 
 }  // namespace convoke

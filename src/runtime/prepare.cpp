@@ -60,6 +60,7 @@ convoke_status fill(convoke_plan& made, const Plan& plan, std::size_t move_count
     if (!isa::has_vectors_of(recipe.vector_width)) return CONVOKE_UNSUPPORTED_TYPE;
     if (is_custom(plan.convention) && !is_reachable(recipe)) return CONVOKE_BAD_PLACE;
     recipe.client = preparation.client;
+    if (!leaves_free(recipe, CONVOKE_QUICK_REGISTERS)) recipe.client.enters_quickly = false;
     recipe.dispatch = preparation.dispatch;
     if (made.returns_this) *objects++ = {moves, {}, true};
     return made.objects.empty() ? CONVOKE_OK : list_objects(plan, preparation, recipe, objects);

@@ -16,7 +16,8 @@ std::optional<Refusal> lower_here(const Signature& signature, const Target& targ
 /// What a plan needs beyond a Signature.
 struct Preparation {
     /// The C and C++ APIs' by default.
-    Client client{.record = {offsetof(Slot, handler), offsetof(Slot, user)}};
+    Client client{.record = {offsetof(Slot, handler), offsetof(Slot, user)},
+                  .enters_quickly = CONVOKE_QUICK_ENTRY != 0};
     /// One for each parameter, or none. Only those of C++ classes are read.
     std::span<const convoke_lifetime> lifetimes{};
     Dispatch dispatch{};

@@ -28,7 +28,8 @@ StubWriter::StubWriter(const Setting& setting, const Recipe& entered_as, bool ha
       entry(entered_as),
       listener_(setting.listener),
       calls_through_register_(setting.calls_through_register),
-      has_record_(has_record && !is_listing()) {}
+      has_record_(has_record && !is_listing()),
+      record_register_(entry.client.enters_quickly ? Gpr{0} : processor.record) {}
 
 Code StubWriter::write() {
     // Each pass may only learn one thing: the frame, then a register to probe it with, then its slot.
@@ -47,12 +48,13 @@ StubWriter::Needs StubWriter::write_pass() {
     tail_frame_.reset();
     busy_ = {entry.integers_in};
     for (const Move& move : entry.arguments) occupy(move.reg);
-    if (has_record_ && processor.record) busy_.integer |= bit(*processor.record);
+    if (has_record_ && record_register_) busy_.integer |= bit(*record_register_);
     check_places(entry);
 
     note(Purpose::enter);
-    code.land(has_record_);
-    if (has_frame()) code.enter(has_record_);
+    const bool from_trampoline = has_record_ && !entry.client.enters_quickly;
+    code.land(from_trampoline);
+    if (has_frame()) code.enter(from_trampoline);
     if (!granted_.is_leaf) allocate();
     write_body();
     if (!granted_.is_leaf) {
@@ -207,7 +209,7 @@ Operand StubWriter::incoming(const Move& move) const {
 }
 
 Operand StubWriter::record() const {
-    return processor.record ? Operand::in(*processor.record) : Operand{below(processor.frame_pointer, 2 * word)};
+    return record_register_ ? Operand::in(*record_register_) : Operand{below(processor.frame_pointer, 2 * word)};
 }
 
 void StubWriter::call(Operand function, const Recipe& callee, bool may_be_last) {

@@ -105,7 +105,7 @@ private:
         friend bool operator==(const Needs&, const Needs&) = default;
     };
 
-    [[nodiscard]] bool has_frame() const { return !granted_.is_leaf || (has_record_ && !processor.record); }
+    [[nodiscard]] bool has_frame() const { return !granted_.is_leaf || (has_record_ && !record_register_); }
     Needs write_pass();
     [[nodiscard]] std::uint32_t nameable() const;
     [[nodiscard]] RegisterSet unwound() const;
@@ -117,6 +117,7 @@ private:
     Listener* listener_;
     bool calls_through_register_;
     bool has_record_;
+    std::optional<Gpr> record_register_;
     Needs granted_;
     Frame frame_;
     RegisterSet changed_;

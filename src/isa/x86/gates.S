@@ -446,7 +446,20 @@ finish convoke_wary_call
 // On x86-64, r10 is the record and r11 the Port. On x86-32 the trampoline has made the frame:
 //
 //     [ebp - 4] the caller's eax    [ebp - 8] the record    eax: the Port
+//
+// unless it was entered quickly, and leaves the record in eax and the Port in edx.
 .p2align 4
+#ifdef __i386__
+begin convoke_quick_callback_gate
+    .cfi_startproc
+    LAND
+    enter_frame 0
+    push eax
+    push eax
+    mov eax, edx
+    .cfi_endproc
+finish convoke_quick_callback_gate
+#endif
 begin convoke_callback_gate
     .cfi_startproc
 #ifdef __x86_64__
@@ -520,6 +533,15 @@ begin convoke_callback_gate
     .cfi_endproc
 finish convoke_callback_gate
 
+.macro load_record slot
+    // A call to the next instruction is not predicted, and is not on a shadow stack.
+    call 1f
+1:  pop eax
+    .att_syntax
+    {disp32} movl \slot - 1b(%eax), %eax
+    .intel_syntax noprefix
+.endm
+
 .macro trampoline slot, has_unwind_entry=1
     LAND
 #ifdef __x86_64__
@@ -537,12 +559,7 @@ finish convoke_callback_gate
         .cfi_def_cfa_register ebp
     .endif
     push eax
-    // A call to the next instruction is not predicted, and is not on a shadow stack.
-    call 1f
-1:  pop eax
-    .att_syntax
-    {disp32} movl \slot - 1b(%eax), %eax
-    .intel_syntax noprefix
+    load_record \slot
     push eax
     mov eax, [eax + CONVOKE_RECORD_PORT_AT]
     notrack jmp [eax]
@@ -550,6 +567,11 @@ finish convoke_callback_gate
         .cfi_def_cfa esp, 4
         .cfi_restore ebp
     .endif
+    // CONVOKE_QUICK_ENTRY
+    LAND
+    load_record \slot
+    mov edx, [eax + CONVOKE_RECORD_PORT_AT]
+    jmp [edx]
 #endif
     .p2align 3, 0xcc
 .endm

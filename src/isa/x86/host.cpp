@@ -39,12 +39,15 @@ extern "C" [[gnu::visibility("hidden")]] const Trampoline convoke_model_trampoli
 
 Trampoline trampoline_for(std::int32_t distance) {
     // The model's slot is at its own start.
-    constexpr std::size_t displacement_at = CONVOKE_WORD == 8 ? 7 : 16;
     Trampoline trampoline = convoke_model_trampoline;
-    std::int32_t displacement = 0;
-    std::memcpy(&displacement, &trampoline[displacement_at], sizeof displacement);
-    displacement += distance;
-    std::memcpy(&trampoline[displacement_at], &displacement, sizeof displacement);
+    const auto move_slot = [&](std::size_t displacement_at) {
+        std::int32_t displacement = 0;
+        std::memcpy(&displacement, &trampoline[displacement_at], sizeof displacement);
+        displacement += distance;
+        std::memcpy(&trampoline[displacement_at], &displacement, sizeof displacement);
+    };
+    move_slot(CONVOKE_WORD == 8 ? 7 : 16);
+    if (CONVOKE_QUICK_ENTRY != 0) move_slot(CONVOKE_QUICK_ENTRY + 12);
     return trampoline;
 }
 
