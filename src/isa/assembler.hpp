@@ -92,6 +92,8 @@ public:
     virtual void load_vector(Register to, Memory from, std::uint32_t size) = 0;
     virtual void store_vector(Memory to, Register from, std::uint32_t size) = 0;
     virtual void move_vector(Register to, Register from) = 0;
+    /// Only where words are narrower than `copy_vectors`' 8 bytes: puts the low word of `high` above that of `low`.
+    virtual void join_words(Register /*low*/, Register /*high*/) { give_up(); }
     /// Leaves the processor fit for ordinary code, once no such register holds a value.
     virtual void settle_vectors(std::uint32_t /*widest*/, bool /*used_mmx*/) {}
 

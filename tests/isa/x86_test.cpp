@@ -107,6 +107,7 @@ TEST_P(X86Forms, AgreeWithLlvm) {
     code.loop(x86::cx, code.position() - 10);  expect("sub", name(x86::cx), "1"); expect("jne", std::to_string(-12 - subtraction));
     code.loop(x86::cx, code.position() - 500); expect("sub", name(x86::cx), "1"); expect("jne", std::to_string(-506 - subtraction));
     code.settle_vectors(32, true); expect("vzeroupper"); expect("emms");
+    code.join_words({Bank::vector, 3}, {Bank::vector, 6}); expect("unpcklps", "xmm3", "xmm6");
     code.land(false);      expect(word == 8 ? "endbr64" : "endbr32");
     code.enter(false);     expect("push", name(x86::bp)); expect("mov", name(x86::bp), name(x86::sp));
     code.align_stack(64);  expect("and", name(x86::sp), "-64");

@@ -26,8 +26,7 @@ private:
             if (!incoming(move).is_register) receive(move);
             if (!move.starts_value || move.passes_address()) continue;
             note(Purpose::list_argument, move.argument);
-            store_address(homes_ + move.argument * word,
-                          move.is_used_in_place() ? incoming_stack(move) : homes_ + move.home);
+            store_address(homes_ + move.argument * word, move.is_used_in_place() ? place_of(move) : homes_ + move.home);
         }
 
         call_handler(result_home);
@@ -38,6 +37,15 @@ private:
         note(Purpose::send_result);
         overwrite(returned);
         load_word(returned.number, {result_home});
+    }
+
+    Memory place_of(const Move& move) {
+        // Many stalls overlap, and then cost less than the copies.
+        constexpr std::uint32_t most_arguments = 6;
+        if (!may_come_in_halves(move) || entry.argument_count > most_arguments) return incoming_stack(move);
+        const Memory joined = reserve({move.size, move.size});
+        copy(joined, incoming_stack(move), move);
+        return joined;
     }
 
     void receive(const Move& move) {

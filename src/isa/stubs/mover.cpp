@@ -41,7 +41,9 @@ std::uint32_t Mover::unit_of(const Move& move) const {
 }
 
 void Mover::copy_unrolled(Memory to, Memory from, std::uint32_t size, const Move& move) {
-    const std::optional<Register> vector = spare_vector();
+    // A 32-bit caller pushes a small struct word by word, and a wider load would stall behind that.
+    const bool was_pushed = word == 4 && from.base == processor.frame_pointer && size <= most_unrolled_steps * word;
+    const std::optional<Register> vector = was_pushed ? std::nullopt : spare_vector();
     Temporary carrier(*this, size % 2 != 0 ? processor.byte_registers : ~0U);
     for (std::uint32_t done = 0, part = 0; done < size; done += part) {
         part = std::bit_floor(std::min(size - done, vector_bytes));
@@ -57,8 +59,27 @@ void Mover::copy_unrolled(Memory to, Memory from, std::uint32_t size, const Move
     }
 }
 
+bool Mover::may_come_in_halves(const Move& move) const {
+    return word == 4 && processor.copy_vectors != 0 && move.is_floating && move.size == 8 && !is_listing();
+}
+
+bool Mover::copy_halves(Memory to, Memory from) {
+    const std::optional<Register> low = spare_vector();
+    if (!low) return false;
+    occupy(*low);
+    const std::optional<Register> high = spare_vector();
+    vacate(*low);
+    if (!high) return false;
+    code.load_vector(*low, from, word);
+    code.load_vector(*high, from + word, word);
+    code.join_words(*low, *high);
+    code.store_vector(to, *low, 2 * word);
+    return true;
+}
+
 void Mover::copy(Memory to, Memory from, const Move& move) {
     if (to == from) return;
+    if (from.base == processor.frame_pointer && may_come_in_halves(move) && copy_halves(to, from)) return;
     const std::uint32_t step = spare_vector() ? vector_bytes : unit_of(move);
     if (move.size <= most_unrolled_steps * step) return copy_unrolled(to, from, move.size, move);
 

@@ -18,6 +18,9 @@ protected:
 
     /// All of a move's bytes, from one copy of its value to another.
     void copy(Memory to, Memory from, const Move& move);
+    /// Whether the argument is a double that the stub's caller may have pushed in halves. A load of the whole
+    /// would stall behind those stores, so `copy` reads it in halves too.
+    [[nodiscard]] bool may_come_in_halves(const Move& move) const;
     /// A piece of the value at `from` to its register, whose number may be the base of `from`.
     void scatter(Move move, Memory from);
     /// A piece from its register, which this changes, to the value at `to`.
@@ -35,6 +38,7 @@ private:
     [[nodiscard]] std::uint32_t unit_of(const Move& move) const;
     [[nodiscard]] bool needs_staging(const Move& move) const;
     void load_bytes(Gpr to, Memory from, const Move& move);
+    bool copy_halves(Memory to, Memory from);
     void copy_unrolled(Memory to, Memory from, std::uint32_t size, const Move& move);
 };
 

@@ -160,6 +160,8 @@ void X86Assembler::move_vector(Register to, Register from) {
     emit({mod_rm(3, to.number, from.number)});
 }
 
+void X86Assembler::join_words(Register low, Register high) { encode({0x0f14}, low.number, high.number); }
+
 void X86Assembler::settle_vectors(std::uint32_t widest, bool used_mmx) {
     if (widest > 16) emit({0xc5, 0xf8, 0x77});
     if (used_mmx) emit({0x0f, 0x77});

@@ -25,6 +25,7 @@ public:
     void load_vector(Register to, Memory from, std::uint32_t size) override;
     void store_vector(Memory to, Register from, std::uint32_t size) override;
     void move_vector(Register to, Register from) override;
+    void join_words(Register low, Register high) override;
     void settle_vectors(std::uint32_t widest, bool used_mmx) override;
 
     void land(bool from_trampoline) override;
