@@ -266,6 +266,11 @@ convoke_status convoke_layout_with(const convoke_layout* layout, const convoke_a
     } else if (layout->align > draft.type().natural_align) {
         draft.type().required_align = static_cast<std::uint32_t>(layout->align);
     }
+    // As Clang has it. GCC's rules count the bases too, from the fields.
+    draft.type().natural_align = 1;
+    for (const convoke::Field& field : draft.type().fields) {
+        if (!field.is_base) draft.type().natural_align = std::max(draft.type().natural_align, field.align);
+    }
     return draft.finish(layout->size, layout->align);
 }
 
