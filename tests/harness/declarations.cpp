@@ -25,7 +25,8 @@ std::string declare_specials(const Shape& shape, const std::string& name) {
     const bool is_built = construction_of(shape) == Construction::built;
     const bool hides_default = is_built || specials.copy != Special::implicit || specials.move != Special::implicit;
     const bool needs_default = hides_default && specials.constructor == Special::implicit;
-    const std::string_view take_bytes = "{ memcpy(this, &o, sizeof o); }";
+    // Microsoft's ABI may put an empty base past the end of its class.
+    const std::string take_bytes = fmt::format("{{ if (!__is_empty({})) memcpy(this, &o, sizeof o); }}", name);
     add(needs_default ? Special::defaulted : specials.constructor, name + "()", "{}");
     add(specials.copy, fmt::format("{0}(const {0} &o)", name), take_bytes);
     add(specials.move, fmt::format("{0}({0} &&o)", name), take_bytes);

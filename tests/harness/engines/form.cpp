@@ -91,8 +91,10 @@ RegisterSet needed_by_callbacks(const Target& host) {
     return {host.architecture == Architecture::x86_64 ? 1U << x86::r10 | 1U << x86::r11 : 0};
 }
 
-RegisterSet all_of(const ConventionFacts& facts) {
-    return {facts.preserved.integer | facts.scratch.integer, facts.preserved.vector | facts.scratch.vector};
+/// On Arm 32 the probe has d0 to d15.
+RegisterSet probed(const ConventionFacts& facts, const Target& host) {
+    const std::uint32_t vectors = host.architecture == Architecture::arm32 ? 0xffff : ~0U;
+    return {facts.preserved.integer | facts.scratch.integer, (facts.preserved.vector | facts.scratch.vector) & vectors};
 }
 
 RegisterSet without(RegisterSet set, RegisterSet part) {
@@ -183,8 +185,8 @@ std::optional<Form> custom_form(const Target& host, const Subject& subject, std:
             storage->custom.spoiled = RegisterSet{some(usable.integer) | reserved.integer, some(usable.vector)};
         }
         if (std::optional<Form> made = lowered(form, storage, subject)) {
-            made->sending.facts.preserved = without(all_of(plain.facts), made->sending.facts.scratch);
-            made->receiving.facts.scratch = without(all_of(plain.facts), made->receiving.facts.preserved);
+            made->sending.facts.preserved = without(probed(plain.facts, host), made->sending.facts.scratch);
+            made->receiving.facts.scratch = without(probed(plain.facts, host), made->receiving.facts.preserved);
             return made;
         }
     }

@@ -39,12 +39,15 @@ convoke_field_kind kind_of(const Field& field) {
     return field.type->is_flexible ? CONVOKE_FIELD_FLEXIBLE : CONVOKE_FIELD_PLAIN;
 }
 
+/// Microsoft's ABI has a few types that are smaller than their alignment. The API takes those with less.
+std::uint32_t stated_align(const Type& type) { return 1U << std::countr_zero(type.size | type.align); }
+
 /// Whether the record is its fields and nothing else, each aligned as its type is or not at all.
 bool follows_from_fields(const Type& type, bool is_packed) {
     std::uint32_t size = 0;
     std::uint32_t align = 1;
     for (const Field& field : type.fields) {
-        const std::uint32_t wanted = is_packed ? 1 : field.type->align;
+        const std::uint32_t wanted = is_packed ? 1 : stated_align(*field.type);
         const std::uint32_t offset = type.kind == Kind::union_type ? 0 : align_up(size, wanted);
         if (kind_of(field) != CONVOKE_FIELD_PLAIN || field.align != wanted || field.offset() != offset) return false;
         size = std::max(size, offset + field.type->size);
@@ -65,7 +68,7 @@ TypeForm form_of(const Type& type) {
     if (type.required_align != 0) return form_aligned;
     if (follows_from_fields(type, false)) return form_natural;
     if (type.kind == Kind::struct_type && follows_from_fields(type, true)) return form_packed;
-    const auto is_usual = [](const Field& field) { return field.align == field.type->align; };
+    const auto is_usual = [](const Field& field) { return field.align == stated_align(*field.type); };
     return std::ranges::all_of(type.fields, is_usual) ? form_explicit : form_aligned;
 }
 
@@ -88,7 +91,7 @@ TypeOrder class_order(const Type& type, std::uint32_t members) {
     order.form = form_class;
     order.part = members;
     order.size = type.size;
-    order.align = type.align;
+    order.align = stated_align(type);
     order.traits = trait_bits(type.traits);
     return order;
 }
@@ -117,7 +120,7 @@ Scene::SceneValue scene_value(const Datum& datum, const Value& value) {
                               : datum.type->kind == Kind::signed_integer ? widening_sign
                                                                          : widening_zero;
     // What comes by address, or is built in place, is as aligned as its sender made it.
-    return {datum.offset, datum.type->size, value.mode == Mode::direct ? datum.type->align : 1, widening, 0};
+    return {datum.offset, datum.type->size, value.mode == Mode::direct ? stated_align(*datum.type) : 1, widening, 0};
 }
 
 }  // namespace
@@ -158,7 +161,7 @@ std::uint32_t Describer::members(const Type& type) {
     TypeOrder order{};
     order.form = form_of(type);
     order.size = type.size;
-    order.align = type.align;
+    order.align = stated_align(type);
     order.required_align = type.required_align;
     order.is_union = type.kind == Kind::union_type ? 1 : 0;
     if (type.element != nullptr) {

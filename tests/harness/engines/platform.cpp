@@ -77,7 +77,7 @@ void add_engine_commands(Row& row, const Platform& platform) {
         row.link += fmt::format(" --redefine-sym {0}{1}=cases_{1}", has_prefix ? "_" : "", name);
     }
     row.link += is_windows ? " cases.o\nsed -i /GNU-stack/d symbols.s\n" : " cases.o\n";
-    row.link += fmt::format(R"({} {} "$ENGINE"/*.o symbols.s cases.o "$LIBRARY" $EXTRA -o {})", platform.compiler,
+    row.link += fmt::format(R"({} {} "$ENGINE"/*.o symbols.s cases.o "$LIBRARY" -o {})", platform.compiler,
                             link_options(platform), is_windows ? "program.exe" : "program");
     if (platform.target.system != System::bare_metal) {
         row.run = fmt::format("{} ./program{} <script >log", platform.emulator, is_windows ? ".exe" : "");
