@@ -191,7 +191,9 @@ std::string comment_on(const Bridge& bridge, const Stub& stub, const Run& run) {
     case Purpose::restore: return "give back what was saved";
     case Purpose::leave: break;
     }
-    return defined.plan.callee_pops != 0 ? format("return, and pop {} bytes", defined.plan.callee_pops) : "return";
+    if (defined.plan.callee_pops != 0) return format("return, and pop {} bytes", defined.plan.callee_pops);
+    const bool cleans_up = bridge.role != Role::callee && called.plan.stack_bytes > called.plan.callee_pops;
+    return cleans_up ? "the stack arguments go with the frame; return" : "return";
 }
 
 BodyGuide guide_to_body(const Bridge& bridge, const Stub& stub, Style style) {
@@ -231,12 +233,12 @@ BodyGuide guide_to_body(const Bridge& bridge, const Stub& stub, Style style) {
     TextWriter out(false);
     out.paragraph({"BODY. Replace all from here to END OF BODY with your own code. At this point:"}, margin);
     out.table(rows, 3);
-    out.paragraph({format("Yours to change: {}. Keep the rest as they are, {} among them.",
-                          fmt::join(register_names(free, target.architecture, true), " "),
-                          register_name(frame, target.architecture))},
-                  margin);
-    out.paragraph({format("So are the {} bytes from {} up, and the stack is aligned for a call.", stub.room,
+    out.paragraph({format("Yours to change: {}, and {} bytes from {} up.",
+                          fmt::join(register_names(free, target.architecture, true), " "), stub.room,
                           machine_of(target).stack_pointer)},
+                  margin);
+    out.paragraph({format("Keep {} and the other registers as they are. The stack is aligned for a call.",
+                          register_name(frame, target.architecture))},
                   margin);
     guide.text = out.text();
     return guide;
