@@ -1,3 +1,4 @@
 file(GLOB assemblers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/isa/*/assembler.cpp)
-convoke_test(isa_test)
+find_package(fmt REQUIRED)
+convoke_test(isa_test fmt::fmt)
 target_sources(isa_test PRIVATE ${assemblers})
