@@ -6,8 +6,8 @@
 #define VECTOR(number) (CONVOKE_VECTOR_AT + CONVOKE_VECTOR_STRIDE * number)
 
 #define PAGE 4096
-// A wary gate reads through a frame pointer only within 1 << NEAR_BITS bytes, which its callers' frames surely fill.
-#define NEAR_BITS (8 + CONVOKE_WORD / 4)
+// A wary gate reads through a frame pointer only this far up the stack, which its callers' frames surely fill.
+#define NEAR (128 * CONVOKE_WORD)
 
 .macro begin name, type=%function
     .globl \name

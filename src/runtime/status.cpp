@@ -32,10 +32,13 @@ const char* convoke_status_text(convoke_status status) {
         return "A limit is exceeded: 4096 parameters, 256 levels of nesting, 1048576 members, 256 MiB a value or a "
                "call, or the room for compiled code. Pass large things by pointer; past the last, plans stay "
                "interpreted.";
-    case CONVOKE_OUT_OF_MEMORY: return "Out of memory. Nothing was made; free something and try again.";
+    case CONVOKE_OUT_OF_MEMORY:
+        return "Out of memory. Nothing was made; free something and try again, or in firmware raise "
+               "CONVOKE_POOL_BYTES.";
     case CONVOKE_NO_EXECUTABLE_MEMORY:
         return "The system gives no new executable memory. Calls still work, and so does the fixed pool of callbacks, "
-               "512 on a system with processes; on Linux, allow memfd_create for more.";
+               "512 on a system with processes. For more, allow memfd_create on Linux, or raise CONVOKE_POOL_CALLBACKS "
+               "in firmware.";
     case CONVOKE_BAD_CLASS:
         return "A C++ class is not fully described. Make it with convoke_class_new from a struct or a union; to be an "
                "argument it needs `copy` unless its bytes may be copied, and `destroy` if it has a destructor.";

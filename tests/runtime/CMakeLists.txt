@@ -6,6 +6,8 @@ if(WIN32)
   target_link_options(runtime_test PRIVATE LINKER:--stack,0x800000)
 elseif(convoke_isa STREQUAL x86)
   target_sources(runtime_test PRIVATE native/hardened_test.cpp)
+else()
+  add_subdirectory(risc)
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL i686 AND NOT WIN32)

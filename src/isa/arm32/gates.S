@@ -180,20 +180,23 @@ call_gate:
     str r0, [r11, #MARK]
     ldmia r12, {r0-r12}
     blx lr
-    sub lr, sp, #STEP_DOWN
-    bic lr, lr, #3
-    mov sp, lr
+    mov lr, sp
+    sub sp, sp, #STEP_DOWN
+#ifdef __linux__
+    // A Cortex-M has no such bits.
+    bic sp, sp, #3
+#endif
     push {r0-r12}
-    add r3, lr, #STEP_DOWN
     mov r2, r11
-    sub r0, r2, r3
-    lsrs r0, r0, #NEAR_BITS
-    it eq
-    tsteq r2, #3
+    mov r0, sp
+    sub r0, r2, r0
+    cmp r0, #STEP_DOWN + NEAR
+    bhs 1f
+    tst r2, #3
     bne 1f
     test_frame
     beq 3f
-1:  mov r2, r3
+1:  bic r2, lr, #3
 2:  add r2, r2, #4
     test_frame
     bne 2b
@@ -202,7 +205,7 @@ call_gate:
     str r0, [r11, #MARK]
     ldr r4, [r11, #DEPARTURE]
     ldr r5, [r11, #BOTTOM]
-    sub r3, r3, r5
+    sub r3, lr, r5
     str r3, [r4, #CONVOKE_POPS_AT]
     add r4, r4, #INTEGER(0)
     pop {r0-r3, r6-r8}

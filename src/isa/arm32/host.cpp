@@ -15,6 +15,8 @@ extern "C" {
 /// For the gates, which move vectors only for a plan that has asked `has_vectors_of`.
 constinit std::atomic<bool> convoke_has_32_doubles = false;
 extern const std::array<std::int32_t, sizeof(Trampoline) / 4> convoke_model_trampoline;
+/// The linker's table of unwind entries, two words each, in order of address.
+extern const std::int32_t unwind_table_end[] asm("__exidx_end");
 }
 #pragma GCC visibility pop
 
@@ -23,6 +25,13 @@ int count_doubles() {
     if ((features & HWCAP_ARM_VFPD32) == 0) return (features & HWCAP_ARM_VFP) != 0 ? 16 : 0;
     convoke_has_32_doubles.store(true, std::memory_order_relaxed);
     return 32;
+}
+
+// lld drops the arenas' entries, because their section is not executable. No exception would pass a stub.
+bool runs_generated_code() {
+    const auto last_entry = reinterpret_cast<Word>(unwind_table_end) - 8;
+    const std::int32_t distance = *reinterpret_cast<const std::int32_t*>(last_entry) << 1 >> 1;
+    return last_entry + static_cast<Word>(distance) >= reinterpret_cast<Word>(convoke_generated_saving_code);
 }
 
 Trampoline trampoline_for(std::int32_t distance) {
@@ -45,7 +54,5 @@ int count_doubles() { return 0; }
 
 // A quad register is only a pair of doubles to a call, so it needs no NEON.
 bool has_vectors_of(std::uint32_t width) { return width == 0 || count_doubles() != 0; }
-
-bool runs_generated_code() { return true; }
 
 }  // namespace convoke::isa

@@ -143,9 +143,10 @@ begin convoke_call_gate
     and sp, x16, -16
     stp x0, x1, [sp]
     mov x16, x29
-    sub x0, x29, x30
-    lsr x0, x0, NEAR_BITS
-    cbnz x0, 1f
+    mov x0, sp
+    sub x0, x29, x0
+    cmp x0, STEP_DOWN + NEAR
+    b.hs 1f
     test_frame
     b.eq 3f
 1:  and x16, x30, -16

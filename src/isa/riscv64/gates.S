@@ -151,9 +151,9 @@ begin convoke_call_gate
     sd a0, (sp)
     sd a1, 8(sp)
     mv t1, s0
-    sub a0, s0, ra
-    srli a0, a0, NEAR_BITS
-    bnez a0, 1f
+    sub a0, s0, sp
+    li a1, STEP_DOWN + NEAR
+    bgeu a0, a1, 1f
     unless_frame 1f
     j 3f
 1:  andi t1, ra, -16
