@@ -24,6 +24,8 @@ namespace convoke {
     // With alignment counted too, no stack offset can overflow 32 bits.
     std::uint64_t bytes = 0;
     std::uint64_t padding = 0;
+    // Each argument is walked anew, so this bounds the time that lowering takes.
+    std::uint32_t members = 0;
     Value* value = plan.params.data();
     for (const Type* type : signature.params) {
         if (type->kind == Kind::void_type) return Refusal{Rule::void_parameter, type};
@@ -31,6 +33,8 @@ namespace convoke {
         bytes += type->size;
         padding += type->align;
         if (bytes > limits::bytes || padding > limits::bytes) return Refusal{Rule::too_many_bytes, type};
+        members += type->members;
+        if (members > 4 * limits::members) return Refusal{Rule::too_many_members, type};
         value->type = type;
         if (type->traits.nontrivial_destructor) value->destroyed_by = destroyer(*type, target);
         ++value;

@@ -196,6 +196,8 @@ TEST(EveryTarget, RefusesWhatCannotTravel) {
         .kind = Kind::array, .size = limits::bytes / 2 + 1, .count = limits::bytes / 2 + 1, .element = &byte};
     const Field field{.type = &array};
     const Type huge{.kind = Kind::struct_type, .size = array.size, .fields = {&field, 1}};
+    const Field byte_field{.type = &byte};
+    const Type crowded{.kind = Kind::union_type, .size = 1, .fields = {&byte_field, 1}, .members = limits::members};
     for (const Target& target : targets) {
         const auto refusal = [&](const Type& result, const std::vector<const Type*>& params) {
             std::vector<Value> values(params.size());
@@ -208,6 +210,8 @@ TEST(EveryTarget, RefusesWhatCannotTravel) {
         EXPECT_EQ(refusal(array, {}), Rule::array_by_value);
         EXPECT_EQ(refusal(huge, {&huge}), Rule::none);
         EXPECT_EQ(refusal(nothing, {&huge, &huge}), Rule::too_many_bytes);
+        EXPECT_EQ(refusal(nothing, std::vector(4, &crowded)), Rule::none);
+        EXPECT_EQ(refusal(nothing, std::vector(5, &crowded)), Rule::too_many_members);
         EXPECT_EQ(refusal(nothing, std::vector(limits::parameters, &byte)), Rule::none);
         EXPECT_EQ(refusal(nothing, std::vector(limits::parameters + 1, &byte)), Rule::too_many_parameters);
     }

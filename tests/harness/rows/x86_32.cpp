@@ -73,17 +73,22 @@ const char* excuse_microsoft(const Call& call) {
         return is_vector(value) && value.pieces()[0].reg == Register{Bank::integer, x86::cx, 4} &&
                std::ranges::any_of(params, is_pushed);
     };
+    const bool returns_four_halves =
+        call.plan.result.rule == Rule::x86_large_result && call.plan.result.type->size == 8;
     const bool fills_ecx = params[0].piece_count == 1 && params[0].pieces()[0].reg.bank == Bank::integer;
     // Clang expects a register for something that gets none, or the other way round.
-    const bool is_confused =
-        (has_regparm && call.plan.keyword_ignored) || std::ranges::any_of(params, is_stacked_vector) ||
-        std::ranges::any_of(params, displaces_words) || (call.plan.convention == x86_thiscall && !fills_ecx);
+    const bool is_confused = (has_regparm && call.plan.keyword_ignored) || returns_four_halves ||
+                             std::ranges::any_of(params, is_stacked_vector) ||
+                             std::ranges::any_of(params, displaces_words) ||
+                             (call.plan.convention == x86_thiscall && !fills_ecx);
     return is_confused ? "Clang makes invalid code around an object built in place" : nullptr;
 }
 
 const char* excuse(const Call& call) {
     if (is_refused_for(call, Rule::x86_vectorcall_wide_float)) return "Clang crashes on a float over 8 bytes";
     if (is_refused_for(call, Rule::x86_clang_overbooks_vectors)) return "Clang runs out of vector registers";
+    if (is_refused_for(call, Rule::x86_clang_misaligns_slots))
+        return "Clang misaligns the slots beside an object built in place";
     if (!call.is_lowered()) return nullptr;
     const auto is_scoped = [](const Parameter& parameter) { return parameter.type == "Scoped"; };
     if (call.function.target.compiler == Compiler::gcc && std::ranges::any_of(call.function.params, is_scoped)) {

@@ -101,11 +101,16 @@ TEST(CompilerFaults, OnX86_32) {
         {"i686-windows-msvc/clang/vectorcall",
          {.result = method, .params = {object, written("struct { float f; } @")}},
          "compiled caller: it crashes"},
+        {"i686-windows-msvc/clang/vectorcall",
+         {.result = written("struct { _Float16 h[4]; } @"), .params = {object}},
+         "must be the only memory argument"},
         {"i686-windows-msvc/clang/thiscall", taking({object, word}), "inalloca attribute on a register parameter"},
         {"i686-windows-msvc/clang/regparm2",
          {.kind = FunctionKind::method, .params = {word, object, word}},
          "must be the only memory argument"},
-        // Convoke refuses this for Clang. For Microsoft's compiler it has a Plan, and so the case is built.
+        // Convoke refuses these for Clang. For Microsoft's compiler they have a Plan, and so they are built.
+        {"i686-windows-msvc/msvc/stdcall", taking({object, written("union { float none[0]; } @"), word}),
+         "a2 arrives as"},
         {"i686-windows-msvc/msvc/vectorcall", taking({mixed, written("struct { double x[4]; } @")}), contradiction},
     });
 }
