@@ -11,7 +11,8 @@ add_custom_command(OUTPUT ${subject} DEPENDS msvc/subject.cpp msvc/msvcrt.def ${
           -o subject.obj
   COMMAND ${CONVOKE_LLD_LINK} /lib /machine:${machine} /def:${msvc}/msvcrt.def /out:msvcrt.lib
   COMMAND ${CONVOKE_LLD_LINK} /lib /machine:${machine} /def:${PROJECT_BINARY_DIR}/lib/convoke.def /out:convoke.lib
-  COMMAND ${CONVOKE_LLD_LINK} /dll /nodefaultlib /noentry /safeseh:no subject.obj msvcrt.lib convoke.lib /out:${subject})
+  COMMAND ${CONVOKE_LLD_LINK} /dll /nodefaultlib /noentry /safeseh:no /alternatename:__CxxThrowException@8=__CxxThrowException
+          subject.obj msvcrt.lib convoke.lib /out:${subject})
 
 convoke_test(windows_test convoke)
 target_sources(windows_test PRIVATE ${subject})

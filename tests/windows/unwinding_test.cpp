@@ -163,9 +163,11 @@ struct Sampler {
 
 TEST_P(EachWay, AWalkWorksAtEveryInstruction) {
     void* value = nullptr;
+    const Trip trip = trip_to(CONVOKE_I32, {CONVOKE_POINTER}, [](void*, void* const*) {});
+    // A batch compiles its loop on first use, which would take long to step through.
+    go(trip);
     Sampler::samples = Sampler::lost = 0;
-    Sampler::step_through(trip_to(CONVOKE_I32, {CONVOKE_POINTER}, [](void*, void* const*) {}),
-                          std::array<void*, 1>{&value}.data());
+    Sampler::step_through(trip, std::array<void*, 1>{&value}.data());
     EXPECT_GT(Sampler::samples, 20);
     EXPECT_EQ(Sampler::lost, 0);
 }

@@ -16,10 +16,11 @@ using Body = void(void*);
 
 /// Returns the code of what `body` raises.
 EXPORT unsigned long except(Body* body, void* context) {
+    unsigned long code = 0;
     __try {
         body(context);
-    } __except (1) {
-        return _exception_code();
+    } __except (code = _exception_code(), 1) {
+        return code;
     }
     return 0;
 }
