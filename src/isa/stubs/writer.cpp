@@ -219,7 +219,10 @@ void StubWriter::call(Operand function, const Recipe& callee, bool may_be_last) 
         callee.scratch.vector | (~callee.preserved.vector & (plain.scratch.vector | plain.preserved.vector));
     // Win64's shadow space, which our own caller has made.
     const bool needs_only_room = callee.stack_bytes <= entry.stack_bytes && callee.callee_pops == entry.callee_pops;
-    if (may_be_last && needs_only_room) tail_frame_ = Frame{callee.stack_bytes, callee.caller.align};
+    // Only `enter` puts a value that came in the frame pointer where the stub reads it.
+    const bool needs_enter =
+        (entry.integers_in & bit(processor.frame_pointer)) != 0 && (processor.record || !has_record_);
+    if (may_be_last && needs_only_room && !needs_enter) tail_frame_ = Frame{callee.stack_bytes, callee.caller.align};
 
     const bool is_by_symbol = is_listing() && !callee.dispatch.slot;
     note(Purpose::call, is_by_symbol && calls_through_register_ ? take(~callee.integers_in) : 0);
