@@ -27,6 +27,10 @@ else()
   else()
     set(CMAKE_CROSSCOMPILING_EMULATOR qemu-${CMAKE_SYSTEM_PROCESSOR} -L /usr/${prefix})
   endif()
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    # Signing return addresses with the architecture's own cipher would take most of QEMU's time.
+    list(APPEND CMAKE_CROSSCOMPILING_EMULATOR -cpu max,pauth-impdef=on)
+  endif()
 endif()
 
 set(CMAKE_C_COMPILER ${prefix}-gcc)

@@ -32,6 +32,19 @@ TEST(SharedLibrary, DestroysAnArgumentWhenAnExceptionPasses) {
     convoke_type_free(type);
 }
 
+TEST(Adapter, ReadsAnArgumentThatCameInTheFramePointer) {
+    constexpr const char* frame_pointer = CONVOKE_FRAME_POINTER == 29   ? "x29"
+                                          : CONVOKE_FRAME_POINTER == 11 ? "r11"
+                                                                        : "s0";
+    const CallOptions options{.convention = CONVOKE_USERCALL, .places = {frame_pointer}};
+    const CallPlan from = CallPlan::make(CONVOKE_I32, {CONVOKE_I32}, options).value();
+    const Adder adder(0);
+    const Untyped callback = adder.adding(1).value();
+    const Untyped adapter = adapt(from, adder.plan, callback.get()).value();
+    for (int i = 0; i < enough_to_compile; ++i) ASSERT_EQ(from.call<int>(adapter.get(), i), i + 1);
+    EXPECT_NE(convoke_callback_is_compiled(adapter.handle()), 0);
+}
+
 // Each adds its argument to the stack pointer, and returns it. The first also spoils the frame pointer.
 extern "C" [[gnu::visibility("hidden")]] void spoil_and_pop();
 extern "C" [[gnu::visibility("hidden")]] void pop();
@@ -176,8 +189,10 @@ TEST(Unwinding, ABacktraceWorksAtEveryInstructionOfAStub) {
 
 #ifdef __aarch64__
 
+bool has_bti() { return (getauxval(AT_HWCAP2) & HWCAP2_BTI) != 0; }
+
 TEST(Hardening, AnIndirectBranchIntoAStubFaults) {
-    ASSERT_NE(getauxval(AT_HWCAP2) & HWCAP2_BTI, 0U);
+    if (!has_bti()) GTEST_SKIP() << "this processor has no BTI";
     const CallPlan plan = CallPlan::make(CONVOKE_VOID, {}).value();
     ASSERT_EQ(plan.compile(), CONVOKE_OK);
     auto* past_the_pad = reinterpret_cast<convoke_entry*>(as_code(plan.get()->entry.load()) + 1);
@@ -186,6 +201,7 @@ TEST(Hardening, AnIndirectBranchIntoAStubFaults) {
 
 /// Debian's start files lack landing pads, so the loader guards none of the library's text.
 TEST(Hardening, AllWorksWithTheLibrarysOwnTextGuarded) {
+    if (!has_bti()) GTEST_SKIP() << "this processor has no BTI";
     in_child([] {
         const auto guard = [](dl_phdr_info* module, std::size_t, void*) {
             if (!std::string_view(module->dlpi_name).ends_with("libconvoke.so.0")) return 0;
@@ -213,7 +229,7 @@ TEST(Hardening, AllWorksWithTheLibrarysOwnTextGuarded) {
 }
 
 TEST(Hardening, AChangedReturnAddressFaults) {
-    ASSERT_NE(getauxval(AT_HWCAP) & HWCAP_PACA, 0U);
+    if ((getauxval(AT_HWCAP) & HWCAP_PACA) == 0) GTEST_SKIP() << "this processor has no pointer authentication";
     const CallPlan plan = CallPlan::make(CONVOKE_I32, {}).value();
     // One signature in 128 is 0, and each stack pointer gives another.
     const auto call_at_several_depths = [&] {
