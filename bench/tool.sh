@@ -14,8 +14,10 @@ echo '#include <windows.h>' >windows.c
 median() {
     local runs=$1
     shift
+    # Status 1 is a finding, and no failure.
+    "$@" >/dev/null || (($? == 1)) || return
     hyperfine --shell=none --style=none --warmup 2 --runs "$runs" --export-csv times.csv \
-        --command-name timed "${*@Q}" >/dev/null 2>log || { cat log >&2; return 1; }
+        --ignore-failure --command-name timed "${*@Q}" >/dev/null 2>log || { cat log >&2; return 1; }
     awk -F, 'NR == 2 { print $4 * 1000 }' times.csv
 }
 
@@ -40,3 +42,37 @@ for target in win32 win64; do
             explain windows.c --all --target $target --format $format
     done
 done
+
+# Each command on a small input, a large one, and ten times that. Time should grow no faster than the input.
+for count in 1 500 5000; do
+    for ((i = 0; i < count; ++i)); do
+        echo "struct S$i { double x; int n[$((i % 7 + 1))]; }; long f$i(struct S$i s, int a, float b);"
+    done >"$count.h"
+    sed -E 's/\);$/) { return a + b + s.n[0]; }/' "$count.h" | cc -O1 -g -shared -fPIC -xc - -o "$count.so"
+    grep -oE 'f[0-9]+' "$count.h" | sed -E "s/.*/main.c:(.text+0x5): undefined reference to \`&'/" >"$count.log"
+done
+
+# A row of the table: the tool's arguments, in which @ stands for the number of functions.
+growth() {
+    local label=$1 count symbols
+    shift
+    printf '%-16s' "$label"
+    for count in 1 500 5000; do
+        mapfile -t symbols < <(seq -f '?f%g@@YAHHN@Z' "$count")
+        [[ $1 == symbol ]] || symbols=()
+        printf '%10.0f' "$(median 3 "$convoke" "${@//@/$count}" "${symbols[@]}")"
+    done
+    printf '\n'
+}
+
+printf '\n%-16s%10s%10s%10s\n' 'ms, functions:' 1 500 5000
+growth explain explain @.h
+growth 'explain, HTML' explain @.h --format html
+growth diff diff @.h --callee-target win64
+growth emit emit @.h --as caller
+growth symbol symbol
+growth call call ./@.so @.h --function f0 '{1, {2}}' 3 4
+growth inspect inspect @.so
+growth check check @.h --against @.so
+growth why why @.log --against @.so
+printf '%-16s%10.0f\n' printf "$(median 3 "$convoke" printf '%d %s %f' --args 'int, char *, double')"
