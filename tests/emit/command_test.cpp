@@ -33,7 +33,7 @@ Words symbols_of(const std::string& listing) {
     Words symbols;
     for (const llvm::StringRef line : llvm::split(llvm::StringRef(outcome.out).rtrim(), '\n')) {
         if (!line.contains("_GLOBAL_OFFSET_TABLE_") && !line.contains("__aeabi_"))
-            symbols.push_back(line.ltrim("0 ").str());
+            symbols.push_back(line.substr(line.find_first_of("TU")).str());
     }
     return symbols;
 }
@@ -81,7 +81,7 @@ TEST(Emit, KeepsAwkwardNamesAsText) {
         const Words defined = symbols_of(emit(words));
         for (const std::string& label : labels) {
             EXPECT_THAT(called, ::testing::Contains("U " + label)) << target.name;
-            EXPECT_THAT(defined, ::testing::Contains(::testing::EndsWith("T " + label))) << target.name;
+            EXPECT_THAT(defined, ::testing::Contains("T " + label)) << target.name;
         }
     }
 }
@@ -102,6 +102,16 @@ TEST(Emit, ASkeletonTakesABodyInAssembly) {
             run({"sh", "-ec", "i686-linux-gnu-gcc -O2 -static main.c f.s; ./a.out"}, {.folder = folder.path()});
         EXPECT_EQ(outcome.status, 22) << outcome.err;
     }
+}
+
+TEST(Emit, AnAdapterFindsAnArgumentInTheFramePointer) {
+    const std::string custom = "int __usercall g@<eax>(int a@<ebp>)";
+    const ScratchFolder folder;
+    folder.write("in.s", emit({"int f(int a)", custom, "--as", "adapter", "-t", "x64"}));
+    folder.write("out.s", emit({custom, "int h(int a)", "--as", "adapter", "-t", "x64"}));
+    folder.write("main.c", "int f(int); int h(int a) { return a + 1; } int main(void) { return f(41); }");
+    const Outcome outcome = run({"sh", "-ec", "gcc -O2 main.c in.s out.s; ./a.out"}, {.folder = folder.path()});
+    EXPECT_EQ(outcome.status, 42) << outcome.err;
 }
 
 TEST(Emit, SaysWhoDestroysAnObject) {

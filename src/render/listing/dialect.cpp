@@ -96,7 +96,12 @@ Lines spell_call(const Bridge& bridge, const Stub& stub, const Run& run, const I
     const std::string& name = bridge.called.symbol;
     const std::string symbol = spell_symbol(name, target);
     const bool is_tail = call.flow == Instruction::Flow::tail_call;
-    if (target.architecture == riscv64) return {spell(is_tail ? "tail" : "call", symbol)};
+    if (target.architecture == riscv64) {
+        const char* verb = is_tail ? "tail" : "call";
+        // Clang takes no quotes there.
+        return symbol == name ? Lines{spell(verb, symbol)}
+                              : Lines{format(".set {}, {}", label, symbol), spell(verb, label)};
+    }
     if (target.architecture > x86_64) return {spell(call.mnemonic, symbol)};
 
     Lines lines{spell(call.mnemonic, symbol)};
