@@ -189,8 +189,10 @@ std::vector<std::string> row_names() {
     std::vector<std::string> names;
     for (const Target& target : targets) {
         const bool is_long = std::getenv("CONVOKE_EMIT_CASES") != nullptr;
+        // Clang has a parser of its own for each instruction set, and only here would one go untried.
+        const bool takes_all = is_long || target.architecture == Architecture::riscv64;
         for (const Row& row :
-             rows_matching(fmt::format("{}/{}/*", target.name, is_long ? "*" : name_of(target.compiler))))
+             rows_matching(fmt::format("{}/{}/*", target.name, takes_all ? "*" : name_of(target.compiler))))
             names.push_back(row.name);
     }
     return names;

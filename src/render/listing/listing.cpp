@@ -44,12 +44,13 @@ std::string join(const Lines& lines) {
     return text;
 }
 
-std::string text_of(Passage passage) {
+std::string text_of(Passage passage, const Target& target) {
     std::string comment = format("/* {} */", inside_comment(passage.comment));
     std::ranges::replace(comment, '\n', ' ');
     std::string& first = passage.lines.front();
-    if (first.starts_with('.') || first.ends_with(':') || indent.size() + first.size() >= comment_column ||
-        comment_column + comment.size() > text_columns + 20) {
+    // Clang's parser for RISC-V takes no block comment after an operand.
+    if (target.architecture == Architecture::riscv64 || first.starts_with('.') || first.ends_with(':') ||
+        indent.size() + first.size() >= comment_column || comment_column + comment.size() > text_columns + 20) {
         passage.lines.insert(passage.lines.begin(), comment);
     } else {
         first = format("{:{}}{}", first, comment_column - indent.size(), comment);
@@ -103,7 +104,7 @@ std::string code_of(const Bridge& bridge, const Stub& stub, std::span<const Pass
                 text += join(guide.names) + block_comment(guide.text, indent);
             }
         }
-        text += text_of(passage);
+        text += text_of(passage, bridge.target());
     }
     return text;
 }
