@@ -67,7 +67,7 @@ constexpr bool is_known(ffi_abi abi) {
 #if defined(__aarch64__)
 // The cif has no field for it, but `bytes` is otherwise even. Windows places all the arguments alike.
 inline void note_variadics(ffi_cif& cif, std::optional<unsigned> named_count) {
-    if (named_count && cif.abi == FFI_WIN64) cif.bytes = 1;
+    cif.bytes = named_count && cif.abi == FFI_WIN64 ? 1 : 0;
 }
 inline std::optional<unsigned> named_count_of(const ffi_cif& cif) {
     return cif.bytes % 2 != 0 ? std::optional(0U) : std::nullopt;
@@ -87,5 +87,10 @@ inline void note_variadics([[maybe_unused]] ffi_cif& cif, [[maybe_unused]] std::
 }
 inline std::optional<unsigned> named_count_of(const ffi_cif& /*cif*/) { return std::nullopt; }
 #endif
+
+/// Sets `bytes`, and keeps what Arm 64 has noted there.
+inline void note_stack_bytes(ffi_cif& cif, unsigned bytes) {
+    cif.bytes = bytes + (runs_on(Architecture::arm64) && named_count_of(cif) ? 1 : 0);
+}
 
 }  // namespace convoke::libffi

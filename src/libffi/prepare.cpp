@@ -14,7 +14,6 @@ namespace {
     cif->nargs = count;
     cif->arg_types = params;
     cif->rtype = result;
-    cif->bytes = 0;
     note_variadics(*cif, named_count);
     KeyWriter writer;
     const Key key = writer.write(*cif);

@@ -44,7 +44,7 @@ std::optional<unsigned> append(Key key, const convoke_plan* plan, const ffi_cif&
 ffi_status add_row(ffi_cif& cif, Key key) {
     convoke_plan* plan = translate(cif);
     if (plan == nullptr) return FFI_BAD_TYPEDEF;
-    cif.bytes += plan->recipe.stack_bytes;
+    note_stack_bytes(cif, plan->recipe.stack_bytes);
     std::optional<unsigned> row;
     {
         const os::Lock lock;
