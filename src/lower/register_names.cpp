@@ -133,9 +133,9 @@ bool is_flag(std::string_view word) {
 /// Takes the next word off `text`, with the spaces around it. A comma or a colon ends a word too.
 std::string_view take_word(std::string_view& text) {
     const auto skip = [&](auto is_skipped) {
-        const char* start = text.data();
+        const auto* start = text.begin();
         while (!text.empty() && is_skipped(text.front())) text.remove_prefix(1);
-        return std::string_view(start, text.data());
+        return std::string_view(start, text.begin());
     };
     const auto is_space = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };
     skip(is_space);

@@ -33,7 +33,10 @@ struct alignas(16) Aligned {
     long long a, b;
     bool operator==(const Aligned&) const = default;
 };
-using Complex = std::complex<double>;
+struct Doubles {
+    double a, b;
+    bool operator==(const Doubles&) const = default;
+};
 #ifdef __SIZEOF_INT128__
 using Widest = __int128_t;
 #else
@@ -51,7 +54,7 @@ T sample(int n) {
         return {static_cast<float>(n), 0.5F, static_cast<float>(-n)};
     } else if constexpr (std::is_same_v<T, Large>) {
         return {n, 2, 3, 4, 5, 6, -n};
-    } else if constexpr (std::is_same_v<T, Complex>) {
+    } else if constexpr (std::is_same_v<T, Doubles>) {
         return {n + 0.5, -2.0};
     } else if constexpr (std::is_class_v<T>) {
         return {n * 0x100000001LL, -n};
@@ -94,8 +97,8 @@ struct List {
 // Each runs out of both banks of registers, and has values that fit one only in part.
 using Scalars = List<int, double, long long, int, long double, double, double, int, Widest, double, double, int, double,
                      double, long long, double, double, int, long double, Widest, int>;
-using Structs = List<Small, Complex, Mixed, Floats, Large, Pair, Floats, int, Aligned, Floats, double, Pair, Mixed, int,
-                     Aligned, Floats, Small, Complex, Large, double>;
+using Structs = List<Small, Doubles, Mixed, Floats, Large, Pair, Floats, int, Aligned, Floats, double, Pair, Mixed, int,
+                     Aligned, Floats, Small, Doubles, Large, double>;
 using Gaps = List<int, int, int, int, Pair, int, Pair, int, double, double, double, double, double, double, double,
                   Floats, double>;
 
