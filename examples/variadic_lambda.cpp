@@ -12,6 +12,6 @@ int main() {
     add.get()("idi", 1, 2.5, 3);
 
     const auto plan = convoke::CallPlan::of<int(const char*, void*)>().value();
-    auto list = convoke::VaList::of("total", total).value();
+    auto list = convoke::VarargsList::of("total", total).value();
     plan.call<int>(std::vprintf, "%s: %g\n", list.argument());
 }

@@ -89,21 +89,21 @@ private:
 };
 
 /// A list that owns copies of its values.
-class VaList : public Varargs {
+class VarargsList : public Varargs {
 public:
     /// The types are promoted ones, and `values` points to a value of each.
-    static Result<VaList> make(const std::vector<DataType>& types, const void* const* values,
-                               convoke_convention convention = CONVOKE_DEFAULT) {
+    static Result<VarargsList> make(const std::vector<DataType>& types, const void* const* values,
+                                    convoke_convention convention = CONVOKE_DEFAULT) {
         std::vector<const convoke_type*> handles;
         if (const convoke_status status = DataType::collect(types, handles)) return status;
         convoke_varargs* list = nullptr;
         if (const convoke_status status = convoke_varargs_new(convention, handles.data(), values, types.size(), &list))
             return status;
-        return VaList(list);
+        return VarargsList(list);
     }
     /// Promotes the values as a call would.
     template <typename... Args>
-    static Result<VaList> of(Args... args) {
+    static Result<VarargsList> of(Args... args) {
         return [](const auto&... promoted) {
             const void* const values[] = {std::addressof(promoted)..., nullptr};
             return make({type_of<std::remove_cvref_t<decltype(promoted)>>()...}, values);
@@ -111,7 +111,7 @@ public:
     }
 
 private:
-    explicit VaList(convoke_varargs* list) : Varargs(*list), storage_(list) {}
+    explicit VarargsList(convoke_varargs* list) : Varargs(*list), storage_(list) {}
 
     std::unique_ptr<convoke_varargs, detail::Free<convoke_varargs_free>> storage_;
 };

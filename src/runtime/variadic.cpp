@@ -51,7 +51,7 @@ const std::byte* saved_register(const NativeList& list, const VaLayout& layout, 
     return list.get<const std::byte*>(bank.pointer_at) + bank.first + std::ptrdiff_t{reg.number} * bank.stride;
 }
 
-convoke_status read_next(Varargs& list, const Type& type, std::byte* value) {
+convoke_status read_next(VaPosition& list, const Type& type, std::byte* value) {
     const VaLayout layout = list.layout();
     NativeList& native = list.native;
     const VaUsed used{used_of(native, layout.integers), used_of(native, layout.vectors)};
@@ -104,7 +104,7 @@ struct ListWriter {
 convoke_status convert(const convoke_varargs* given, convoke_convention wanted, NativeList& out, VaLayout& layout) {
     const std::optional<Convention> convention = list_convention(wanted);
     if (!convention) return CONVOKE_UNSUPPORTED_CONVENTION;
-    const auto& list = *reinterpret_cast<const Varargs*>(given);
+    const auto& list = *reinterpret_cast<const VaPosition*>(given);
     layout = va_layout_of(host_target, *convention);
     if (list.convention != *convention && !list.layout().is_pointer()) return CONVOKE_UNSUPPORTED_CONVENTION;
     out = list.layout().is_pointer() ? NativeList(layout, list.native.get<const std::byte*>(0)) : list.native;
@@ -112,7 +112,7 @@ convoke_status convert(const convoke_varargs* given, convoke_convention wanted, 
 }
 
 void adopt(Convention convention, const void* native, convoke_varargs& out) {
-    Varargs list{host_target, convention, {}};
+    VaPosition list{host_target, convention, {}};
     std::memcpy(list.native.data(), native, list.layout().size);
     store(out, list);
 }
@@ -125,7 +125,7 @@ using namespace convoke;
 convoke_status convoke_varargs_next(convoke_varargs* list, const convoke_type* type, void* value) {
     if (list == nullptr) return CONVOKE_NULL_ARGUMENT;
     if (const convoke_status status = check(type, value)) return status;
-    return read_next(*reinterpret_cast<Varargs*>(list), type->type, static_cast<std::byte*>(value));
+    return read_next(*reinterpret_cast<VaPosition*>(list), type->type, static_cast<std::byte*>(value));
 }
 
 convoke_status convoke_varargs_new(convoke_convention convention, const convoke_type* const* types,
@@ -184,7 +184,7 @@ convoke_status convoke_varargs_from_c(va_list list, convoke_varargs* out) {
 convoke_status convoke_varargs_to_argument(convoke_varargs* list, convoke_convention convention, void** out) {
     if (list == nullptr || out == nullptr) return CONVOKE_NULL_ARGUMENT;
     *out = nullptr;
-    NativeList& lent = reinterpret_cast<Varargs*>(list)->lent;
+    NativeList& lent = reinterpret_cast<VaPosition*>(list)->lent;
     VaLayout layout{};
     if (const convoke_status status = convert(list, convention, lent, layout)) return status;
     *out = layout.is_pointer() ? lent.get<void*>(0) : lent.data();

@@ -41,7 +41,7 @@ private:
 };
 
 /// What a convoke_varargs holds.
-struct [[gnu::may_alias]] Varargs {
+struct [[gnu::may_alias]] VaPosition {
     Target target;
     Convention convention;
     NativeList native;
@@ -52,8 +52,8 @@ struct [[gnu::may_alias]] Varargs {
 
     [[nodiscard]] VaLayout layout() const { return va_layout_of(target, convention); }
 };
-static_assert(sizeof(Varargs) <= sizeof(convoke_varargs) && alignof(Varargs) <= alignof(convoke_varargs));
+static_assert(sizeof(VaPosition) <= sizeof(convoke_varargs) && alignof(VaPosition) <= alignof(convoke_varargs));
 
-inline void store(convoke_varargs& to, const Varargs& list) { std::memcpy(&to, &list, sizeof list); }
+inline void store(convoke_varargs& to, const VaPosition& list) { std::memcpy(&to, &list, sizeof list); }
 
 }  // namespace convoke

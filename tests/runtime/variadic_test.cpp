@@ -134,7 +134,7 @@ TYPED_TEST(Variadic, CallbackReadsSomeAndHandsOnTheRest) {
 }
 
 TYPED_TEST(Variadic, BuildsAListThatBothCanRead) {
-    const Result<VaList> list = TypeParam::pass([](auto... values) { return VaList::of(values...); });
+    const Result<VarargsList> list = TypeParam::pass([](auto... values) { return VarargsList::of(values...); });
     ASSERT_TRUE(list) << list.error();
     for (std::size_t split = 0; split <= TypeParam::count; ++split) {
         Varargs position = static_cast<const Varargs&>(*list);
@@ -158,9 +158,9 @@ TYPED_TEST(Variadic, ReadsTheCompilersList) {
 
 int format_into(char* text, const char* format, va_list list) { return std::vsnprintf(text, 64, format, list); }
 
-TEST(VaList, PassesThroughAPlanAgainAndAgain) {
+TEST(VarargsList, PassesThroughAPlanAgainAndAgain) {
     const CallPlan plan = CallPlan::of<int(char*, const char*, void*)>().value();
-    VaList list = VaList::of('x', 2.5F, "text", -3LL, static_cast<short>(-4)).value();
+    VarargsList list = VarargsList::of('x', 2.5F, "text", -3LL, static_cast<short>(-4)).value();
     for (int round = 0; round < 2; ++round) {
         char text[64];
         plan.call<int>(format_into, text, "%c %.1f %s %lld %d", list.argument());
@@ -177,7 +177,7 @@ void call_with_list(void (*function)(va_list), int named, ...) {
     va_end(list);
 }
 
-TEST(VaList, ArrivesInACallback) {
+TEST(VarargsList, ArrivesInACallback) {
     std::string wrong = "not called";
     const auto callback = make_callback([&](void* argument) {
         Varargs rest = Varargs::from_argument(argument);
@@ -188,34 +188,34 @@ TEST(VaList, ArrivesInACallback) {
     EXPECT_EQ(wrong, "");
 }
 
-TEST(VaList, HoldsMoreValuesThanACallMay) {
+TEST(VarargsList, HoldsMoreValuesThanACallMay) {
     std::vector<int> numbers(20000);
     std::vector<const void*> values;
     for (int& number : numbers) {
         number = static_cast<int>(values.size());
         values.push_back(&number);
     }
-    VaList list = VaList::make(std::vector<DataType>(values.size(), CONVOKE_I32), values.data()).value();
+    VarargsList list = VarargsList::make(std::vector<DataType>(values.size(), CONVOKE_I32), values.data()).value();
     list.with_va_list([&](va_list& native) {
         // NOLINTNEXTLINE(clang-analyzer-*): the analyser cannot see that the list is started.
         for (const int number : numbers) ASSERT_EQ(va_arg(native, int), number);
     });
 }
 
-TEST(VaList, RefusesWhatCannotBeVariadic) {
+TEST(VarargsList, RefusesWhatCannotBeVariadic) {
     int value = 7;
     const void* values[] = {&value};
     const void* missing[] = {nullptr};
-    EXPECT_EQ(VaList::make({CONVOKE_F32}, values).status(), CONVOKE_BAD_VARIADIC);
-    EXPECT_EQ(VaList::make({CONVOKE_VOID}, values).status(), CONVOKE_BAD_TYPE);
-    EXPECT_EQ(VaList::make({CONVOKE_I32}, missing).status(), CONVOKE_NULL_ARGUMENT);
-    EXPECT_EQ(VaList::make({type_of<std::string>()}, values).status(), CONVOKE_UNSUPPORTED_TYPE);
+    EXPECT_EQ(VarargsList::make({CONVOKE_F32}, values).status(), CONVOKE_BAD_VARIADIC);
+    EXPECT_EQ(VarargsList::make({CONVOKE_VOID}, values).status(), CONVOKE_BAD_TYPE);
+    EXPECT_EQ(VarargsList::make({CONVOKE_I32}, missing).status(), CONVOKE_NULL_ARGUMENT);
+    EXPECT_EQ(VarargsList::make({type_of<std::string>()}, values).status(), CONVOKE_UNSUPPORTED_TYPE);
     const convoke_convention foreign = sizeof(void*) == 8 ? CONVOKE_STDCALL : CONVOKE_WIN64;
-    EXPECT_EQ(VaList::make({CONVOKE_I32}, values, foreign).status(), CONVOKE_UNSUPPORTED_CONVENTION);
+    EXPECT_EQ(VarargsList::make({CONVOKE_I32}, values, foreign).status(), CONVOKE_UNSUPPORTED_CONVENTION);
     const DataType huge = DataType::struct_of({DataType::array_of(CONVOKE_U8, 1U << 28)});
-    EXPECT_EQ(VaList::make({huge}, values).status(), CONVOKE_LIMIT_EXCEEDED);
+    EXPECT_EQ(VarargsList::make({huge}, values).status(), CONVOKE_LIMIT_EXCEEDED);
 
-    VaList list = VaList::make({CONVOKE_I32}, values).value();
+    VarargsList list = VarargsList::make({CONVOKE_I32}, values).value();
     EXPECT_EQ(list.next(CONVOKE_I16, &value), CONVOKE_BAD_VARIADIC);
     EXPECT_EQ(list.next<int>(), 7);
     EXPECT_EQ(list.next(CONVOKE_I32, &value), CONVOKE_BAD_VARIADIC);
@@ -295,12 +295,12 @@ __attribute__((ms_abi)) double sum_win64(__builtin_ms_va_list list) {
     return first + static_cast<double>(second->b) + __builtin_va_arg(list, double);
 }
 
-TEST(VaList, IsBuiltForWin64) {
+TEST(VarargsList, IsBuiltForWin64) {
     const int first = 1;
     const Pair second{0, 20};
     const double third = 0.5;
     const void* values[] = {&first, &second, &third};
-    VaList list = VaList::make({CONVOKE_I32, type_of<Pair>(), CONVOKE_F64}, values, CONVOKE_WIN64).value();
+    VarargsList list = VarargsList::make({CONVOKE_I32, type_of<Pair>(), CONVOKE_F64}, values, CONVOKE_WIN64).value();
     EXPECT_EQ(sum_win64(static_cast<char*>(list.argument(CONVOKE_WIN64))), 21.5);
 }
 
