@@ -322,10 +322,8 @@ std::optional<Refusal> lower_as_clang(const Call& call) {
             return refusal;
     }
     if (call.target.compiler == Compiler::clang && builds_in_place(call)) {
-        // Microsoft's ABI gives a union of arrays of no elements one byte, and LLVM a whole element.
         for (const Type* type : call.signature.params) {
-            if (type->kind == Kind::union_type && type->size < type->align)
-                return Refusal{Rule::x86_clang_misaligns_slots, type};
+            if (is_undersized_union(*type)) return Refusal{Rule::x86_clang_misaligns_slots, type};
         }
     }
     return Lowering(call).run();

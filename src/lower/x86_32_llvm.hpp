@@ -12,6 +12,11 @@ inline std::optional<Homogeneous> vectorcall_members(const Type& type, const Cal
     return call.is_vectorcall() ? homogeneous_aggregate(type, call.target) : std::nullopt;
 }
 
+/// Microsoft's ABI gives a union of arrays of no elements one byte, and LLVM a whole element.
+constexpr bool is_undersized_union(const Type& type) {
+    return type.kind == Kind::union_type && type.size == 1 && type.align > 1;
+}
+
 /// Decides all but the place of a hidden pointer, which competes with the arguments.
 void place_result_as_clang(const Call& call);
 
@@ -72,6 +77,7 @@ public:
         }
         push(call_.plan, value, 0, value.type->size, 4, 4);
         if (value.type->size == 0) call_.plan.stack_bytes += 4;
+        if (is_undersized_union(*value.type)) call_.plan.stack_bytes += std::max(value.type->align, 4U) - 4;
     }
 
     Register take_integer(bool is_marked) {

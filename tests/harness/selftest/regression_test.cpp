@@ -92,6 +92,11 @@ TEST(Regression, ClangGivesASlotToAClassOfNoBytes) {
                      {taking({nothing, scalar("int"), scalar("double")})});
 }
 
+TEST(Regression, ClangGivesAUnionOfOneByteTheSlotOfAnElement) {
+    expect_agreement("i686-windows-msvc/clang/stdcall", Language::cxx,
+                     {taking({written("union { double none[0]; } @"), scalar("int")})});
+}
+
 TEST(Regression, VectorcallKeepsAStructWholeBesideAnObjectBuiltInPlace) {
     expect_agreement("i686-windows-msvc/clang/vectorcall", Language::cxx,
                      {taking({written("struct { float f; int i; } @"), class_with({.destructor = Special::user})})});
