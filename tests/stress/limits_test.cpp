@@ -170,6 +170,8 @@ TEST(Limits, Members) {
         fields.assign(1024, inner.pointer);
         ASSERT_EQ(convoke_union_new(fields.data(), fields.size(), &outer.pointer), CONVOKE_OK);
         EXPECT_EQ(status_of_plan({outer.pointer}, outer.pointer), CONVOKE_OK);
+        EXPECT_EQ(status_of_plan(std::vector<const convoke_type*>(4, outer.pointer)), CONVOKE_OK);
+        EXPECT_EQ(status_of_plan(std::vector<const convoke_type*>(5, outer.pointer)), CONVOKE_LIMIT_EXCEEDED);
         fields.push_back(number);
         EXPECT_EQ(convoke_union_new(fields.data(), fields.size(), &larger.pointer), CONVOKE_LIMIT_EXCEEDED);
         fields.assign(most_members + 1, number);
@@ -209,6 +211,14 @@ TEST(Limits, Bytes) {
         EXPECT_EQ(status_of_plan({half.pointer, half.pointer}), CONVOKE_OK);
         EXPECT_EQ(status_of_plan({half.pointer, more.pointer}), CONVOKE_LIMIT_EXCEEDED);
         EXPECT_EQ(status_of_plan(std::vector<const convoke_type*>(most_params, largest.pointer)),
+                  CONVOKE_LIMIT_EXCEEDED);
+
+        OwnedPlan from, to;
+        OwnedCallback adapter;
+        const void* const never_read = &from;
+        ASSERT_EQ(convoke_plan_new(CONVOKE_DEFAULT, nothing, nullptr, 0, &from.pointer), CONVOKE_OK);
+        ASSERT_EQ(convoke_plan_new(CONVOKE_DEFAULT, nothing, &largest.pointer, 1, &to.pointer), CONVOKE_OK);
+        EXPECT_EQ(convoke_adapter_new(from.pointer, to.pointer, abort, &never_read, &adapter.pointer),
                   CONVOKE_LIMIT_EXCEEDED);
 
         Struct whole({&ffi_type_uint8}, most_bytes);
