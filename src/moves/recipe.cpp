@@ -136,6 +136,7 @@ bool make_recipe(const Plan& plan, std::uint32_t word, std::span<Move> storage, 
     recipe.arguments = storage;
     recipe.argument_count = static_cast<std::uint32_t>(plan.params.size());
     recipe.stack_bytes = plan.stack_bytes;
+    recipe.stack_align = plan.stack_align;
     recipe.callee_pops = plan.callee_pops;
     recipe.convention = plan.convention;
     recipe.preserved = plan.facts.preserved;

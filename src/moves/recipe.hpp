@@ -123,6 +123,7 @@ struct Recipe {
     ResultMoves result;
     std::uint32_t argument_count = 0;
     std::uint32_t stack_bytes = 0;
+    std::uint32_t stack_align = 0;
     std::uint32_t callee_pops = 0;
     Frame caller{};
     Frame callee{};

@@ -221,8 +221,10 @@ void StubWriter::call(Operand function, const Recipe& callee, bool may_be_last) 
     const bool needs_only_room = callee.stack_bytes <= entry.stack_bytes && callee.callee_pops == entry.callee_pops;
     // Only `enter` puts a value that came in the frame pointer where the stub reads it.
     const bool needs_enter =
-        (entry.integers_in & bit(processor.frame_pointer)) != 0 && (processor.record || !has_record_);
-    if (may_be_last && needs_only_room && !needs_enter) tail_frame_ = Frame{callee.stack_bytes, callee.caller.align};
+        (entry.integers_in & bit(processor.frame_pointer)) != 0 && (record_register_ || !has_record_);
+    const bool is_aligned = callee.stack_align <= entry.stack_align;
+    if (may_be_last && needs_only_room && is_aligned && !needs_enter)
+        tail_frame_ = Frame{callee.stack_bytes, callee.caller.align};
 
     const bool is_by_symbol = is_listing() && !callee.dispatch.slot;
     note(Purpose::call, is_by_symbol && calls_through_register_ ? take(~callee.integers_in) : 0);
