@@ -18,10 +18,8 @@ static void work(std::unique_ptr<Logger> logger) {
 int main() {
     int lines = 0;
     convoke::Implementation<Logger> logger;
-    if (logger.set(&Logger::write, [&](const std::string& line) { std::printf("%d: %s\n", ++lines, line.c_str()); }) ||
-        logger.set(&Logger::count, [&] { return lines; })) {
-        return 1;
-    }
+    const auto write = [&](const std::string& line) { std::printf("%d: %s\n", ++lines, line.c_str()); };
+    if (logger.set(&Logger::write, write) || logger.set(&Logger::count, [&] { return lines; })) return 1;
     logger.on_destroy([] { std::puts("closed"); });
     work(std::unique_ptr<Logger>(logger.get()));
 }

@@ -124,6 +124,7 @@ TEST(Call, Symbols) {
         {{"overloaded", "3"}, "-3"},
         {{"overloaded", "3", "4"}, "12"},
         {{"Counter::add", "{5}", "2"}, "7\nthis = {.count = 7}"},
+        {{"Dial::read", "{5}"}, "5\nthis = {.vptr = null, .position = 5}"},
     });
 }
 

@@ -4,6 +4,8 @@
 
 #include "tracked.hpp"
 
+// NOLINTBEGIN(performance-unnecessary-value-param): values are the point.
+
 namespace convoke::testing {
 namespace {
 
@@ -188,3 +190,5 @@ TEST(Methods, ConstructAndDestroy) {
 
 }  // namespace
 }  // namespace convoke::testing
+
+// NOLINTEND(performance-unnecessary-value-param)

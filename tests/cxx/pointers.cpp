@@ -131,6 +131,7 @@ TEST(Batch, StopsAtTheShortestColumn) {
 
 TEST(Batch, CopiesObjectsAndMayHaveNoResult) {
     static int total = 0;
+    // NOLINTNEXTLINE(performance-unnecessary-value-param)
     const auto count = +[](Tracked given) { total += given.value(); };
     {
         const Tracked rows[] = {Tracked(1), Tracked(20)};

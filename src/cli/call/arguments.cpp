@@ -28,6 +28,11 @@ bool is_string_literal(StringRef text) {
     return !text.empty() && quoted_length(text, '"') == text.size();
 }
 
+/// A list of members has no value for padding or for a vtable pointer.
+bool is_unwritten(const Field& field, const Type& record) {
+    return field.is_padding || (record.traits.polymorphic && field.name != nullptr && StringRef(field.name) == "vptr");
+}
+
 [[noreturn]] void reject(StringRef text, const Type& type, std::string_view way_out) {
     throw InputError(
         fmt::format("'{}' is no value for {}. {}", std::string_view(text), type.origin->spelling, way_out));
@@ -199,7 +204,7 @@ private:
                 is_name(designator.drop_front().split('.').first.trim())) {
                 next = designate(designator.drop_front().trim(), value.trim(), type, place) + 1;
             } else {
-                while (next < type.fields.size() && type.fields[next].is_padding) ++next;
+                while (next < type.fields.size() && is_unwritten(type.fields[next], type)) ++next;
                 if (next >= type.fields.size()) reject(text, type, "It has more values than there are members.");
                 parse(item, *type.fields[next].type, place.of(type.fields[next]));
                 ++next;
@@ -253,6 +258,8 @@ private:
         if (origin.pointee != nullptr || is_void_pointer(type)) return target(text, type, takes_text);
         if (origin.spelling.find("(*)") == std::string::npos) {
             if (text.starts_with("out:")) return target(text, type, false);
+            if (is_reference(type))
+                reject(text, type, "What it refers to is not defined or instantiated in the source.");
             reject(text, type, "What it points to is not defined, so give null, an address, or out:N for N bytes.");
         }
         void* function = is_name(text) ? names_.function(text.str()) : nullptr;

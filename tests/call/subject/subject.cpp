@@ -38,6 +38,12 @@ struct Counter {
     int add(int more);
 };
 
+struct Dial {
+    int position;
+    virtual int read();
+};
+
+int Dial::read() { return position; }
 int Counter::add(int more) { return count += more; }
 int overloaded(int a) { return -a; }
 int overloaded(int a, const int& b) { return a * b; }
