@@ -120,7 +120,8 @@ CONVOKE_METHODS(CONVOKE_DEFAULT, ())
 #endif
 
 #if defined(__x86_64__) && defined(_WIN32)
-CONVOKE_FUNCTIONS(CONVOKE_SYSV64, 0, (sysv_abi), (sysv_abi))
+// MinGW cannot build a sysv_abi function that has cleanups, so this thunk is an ordinary one.
+CONVOKE_FUNCTIONS(CONVOKE_SYSV64, 0, (sysv_abi), ())
 CONVOKE_METHODS(CONVOKE_SYSV64, (sysv_abi))
 #elif defined(__x86_64__)
 CONVOKE_FUNCTIONS(CONVOKE_WIN64, 0, (ms_abi), (ms_abi))
