@@ -79,8 +79,8 @@ TEST(Docs, CodeComesFromTheExamples) {
         return text;
     };
     std::string examples;
-    for (const auto& file : std::filesystem::directory_iterator(source_folder() / "examples"))
-        examples += squeezed(read_file(file));
+    for (const auto& file : std::filesystem::recursive_directory_iterator(source_folder() / "examples"))
+        if (file.is_regular_file()) examples += squeezed(read_file(file));
     for (const char* language : {"c", "cpp"}) {
         for (const auto& [page, lines] : blocks_in(language)) {
             std::string code;
