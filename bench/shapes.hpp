@@ -71,8 +71,9 @@ static_assert(std::size(shape_names) == shape_count);
 #define BENCH_FOREIGN __attribute__((stdcall))
 inline constexpr convoke_convention foreign = CONVOKE_STDCALL;
 #elif defined(_WIN64)
-#define BENCH_FOREIGN __attribute__((sysv_abi))
-inline constexpr convoke_convention foreign = CONVOKE_SYSV64;
+// MinGW's GCC 12 crashes on some files that define System V functions.
+#define BENCH_FOREIGN
+inline constexpr convoke_convention foreign = CONVOKE_WIN64;
 #else
 #define BENCH_FOREIGN __attribute__((ms_abi))
 inline constexpr convoke_convention foreign = CONVOKE_WIN64;

@@ -24,7 +24,7 @@ else()
   list(FILTER gate_sources EXCLUDE REGEX "_pe.S$")
 endif()
 add_library(convoke_objects OBJECT ${library_sources} ${gate_sources})
-set_target_properties(convoke_objects PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+set_target_properties(convoke_objects PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 # What the library's own code, and the libffi replacement's, is compiled and linked with.
 add_library(convoke_freestanding INTERFACE)
@@ -42,7 +42,7 @@ if(convoke_system STREQUAL linux)
   target_compile_options(convoke_freestanding INTERFACE $<$<STREQUAL:${convoke_isa},x86>:-fcf-protection>
                          $<$<STREQUAL:${convoke_isa},arm64>:-mbranch-protection=standard>)
   target_link_options(convoke_freestanding INTERFACE LINKER:--as-needed,-Bsymbolic-functions,-z,relro,-z,now)
-  set_target_properties(convoke_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(convoke_objects PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
   target_sources(convoke_objects PRIVATE src/os/linux/finally.c)
   set(convoke_shared_sources src/os/linux/unwinder.c)
   set_source_files_properties(src/os/linux/finally.c ${convoke_shared_sources} PROPERTIES
