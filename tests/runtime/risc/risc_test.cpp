@@ -6,8 +6,8 @@
 
 #include <csignal>
 
+#include "isa/gates.hpp"
 #include "runtime/adder.hpp"
-#include "runtime/plan.hpp"
 #include "runtime/trip.hpp"
 
 namespace convoke::testing {
@@ -111,7 +111,9 @@ constexpr Instruction returns = 0xd65f03c0;
 constexpr Instruction returns = 0x00008067;
 #endif
 
-Instruction* as_code(auto* entry) { return reinterpret_cast<Instruction*>(reinterpret_cast<std::uintptr_t>(entry)); }
+// A plan starts with the address of its calls' code, and then with its Port.
+Instruction* call_stub(const CallPlan& plan) { return reinterpret_cast<Instruction* const*>(plan.get())[0]; }
+Instruction* callback_stub(const CallPlan& plan) { return reinterpret_cast<Instruction* const*>(plan.get())[1]; }
 
 void protect(std::uintptr_t start, std::size_t size, int protection) {
     const std::size_t in_page = start % getauxval(AT_PAGESZ);
@@ -172,16 +174,14 @@ TEST(Unwinding, ABacktraceWorksAtEveryInstructionOfAStub) {
                 const CallPlan plan = plan_in(convention, CONVOKE_I32, {type, CONVOKE_I32});
                 ASSERT_EQ(plan.compile(), CONVOKE_OK);
                 int result = 0;
-                Sampler::expect_one_backtrace_throughout(as_code(plan.get()->entry.load()),
-                                                         [&] { plan.invoke(+[] {}, &result, args); });
+                Sampler::expect_one_backtrace_throughout(call_stub(plan), [&] { plan.invoke(+[] {}, &result, args); });
             }
         }
         const Adder adder(0);
         const Untyped callback = adder.adding(1).value();
         ASSERT_EQ(callback.compile(), CONVOKE_OK);
-        Sampler::expect_one_backtrace_throughout(as_code(adder.plan.get()->port.entry.load()), [&] {
-            EXPECT_EQ(reinterpret_cast<int (*)(int)>(callback.get())(1), 2);
-        });
+        Sampler::expect_one_backtrace_throughout(
+            callback_stub(adder.plan), [&] { EXPECT_EQ(reinterpret_cast<int (*)(int)>(callback.get())(1), 2); });
     });
 }
 
@@ -195,7 +195,7 @@ TEST(Hardening, AnIndirectBranchIntoAStubFaults) {
     if (!has_bti()) GTEST_SKIP() << "this processor has no BTI";
     const CallPlan plan = CallPlan::make(CONVOKE_VOID, {}).value();
     ASSERT_EQ(plan.compile(), CONVOKE_OK);
-    auto* past_the_pad = reinterpret_cast<convoke_entry*>(as_code(plan.get()->entry.load()) + 1);
+    auto* past_the_pad = reinterpret_cast<convoke_entry*>(call_stub(plan) + 1);
     EXPECT_EXIT(past_the_pad(plan.get(), [] {}, nullptr, nullptr), ::testing::KilledBySignal(SIGILL), "");
 }
 
