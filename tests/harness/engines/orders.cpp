@@ -69,7 +69,9 @@ TypeForm form_of(const Type& type) {
     if (follows_from_fields(type, false)) return form_natural;
     if (type.kind == Kind::struct_type && follows_from_fields(type, true)) return form_packed;
     const auto is_usual = [](const Field& field) { return field.align == stated_align(*field.type); };
-    return std::ranges::all_of(type.fields, is_usual) ? form_explicit : form_aligned;
+    // The API takes an alignment that no field explains for an `alignas`.
+    const bool is_explained = type.align == 1 || std::ranges::count(type.fields, type.align, &Field::align) != 0;
+    return is_explained && std::ranges::all_of(type.fields, is_usual) ? form_explicit : form_aligned;
 }
 
 std::uint32_t trait_bits(const ClassTraits& traits) {

@@ -48,9 +48,10 @@ void build_engine(const testing::ScratchFolder& folder, const Platform& platform
 }  // namespace
 
 std::vector<Platform> platforms() {
-    const auto under_qemu = [](std::string_view name, std::string_view options, const char* probe) {
+    const auto under_qemu = [](std::string_view name, std::string_view options, const char* probe,
+                               std::string_view processor = "max") {
         return Platform{*find_target(name), fmt::format("{}-gcc {}", name, options), probe,
-                        fmt::format("qemu-{} -L /usr/{}", name.substr(0, name.find('-')), name)};
+                        fmt::format("qemu-{} -cpu {} -L /usr/{}", name.substr(0, name.find('-')), processor, name)};
     };
     const auto cortex_m4 = [](std::string_view name, std::string_view options) {
         return Platform{*find_target(name), fmt::format("arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb {}", options),
@@ -60,10 +61,11 @@ std::vector<Platform> platforms() {
             {*find_target("i686-linux-gnu"), "i686-linux-gnu-gcc -msse2", "x86_32.S"},
             {*find_target("x86_64-windows-gnu"), "x86_64-w64-mingw32-gcc", x86_64_probe(), "'" + wine() + "'"},
             {*find_target("i686-windows-gnu"), "i686-w64-mingw32-gcc -msse2", "x86_32.S", "'" + wine() + "'"},
-            under_qemu("aarch64-linux-gnu", "", "arm64.S"),
+            // QEMU's own cipher for signed pointers is far quicker than Arm's.
+            under_qemu("aarch64-linux-gnu", "", "arm64.S", "max,pauth-impdef=on"),
             under_qemu("arm-linux-gnueabihf", "", "arm32.S"),
             under_qemu("arm-linux-gnueabi", "-march=armv7-a", "arm32.S"),
-            under_qemu("riscv64-linux-gnu", "", "riscv64.S"),
+            under_qemu("riscv64-linux-gnu", "", "riscv64.S", "rv64"),
             cortex_m4("thumbv7em-none-eabihf", "-mfloat-abi=hard -mfpu=fpv4-sp-d16"),
             cortex_m4("thumbv7em-none-eabi", "-mfloat-abi=soft")};
 }

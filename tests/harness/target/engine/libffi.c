@@ -78,7 +78,7 @@ void client_describe(const struct TypeOrder* order) {
 
 void client_plan(const struct PlanOrder* order) {
     Dl_info library;
-    require(dladdr(dlsym(RTLD_DEFAULT, "ffi_call"), &library) != 0 && strstr(library.dli_fname, "/convoke/libffi.so"),
+    require(dladdr(dlsym(RTLD_NEXT, "ffi_call"), &library) != 0 && strstr(library.dli_fname, "/convoke/libffi.so"),
             "another libffi is loaded");
     for (uint32_t index = 0; index < order->count; ++index) params[index] = types[order->params[index]];
     const ffi_abi abi = abi_for(order->convention);
