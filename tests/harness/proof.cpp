@@ -86,13 +86,18 @@ Proof prove(const Row& row, std::uint64_t seed, std::size_t count, std::size_t m
     Proof proof;
     const std::size_t languages = row.features.cxx ? 2 : 1;
     const std::size_t size = std::min(row.batch_size, count * 9 / 10 / languages + 1);
-    for (std::size_t round = 0; proof.agreed < count && proof.failures.size() < max_failures; ++round) {
+    const auto wants_more = [&] {
+        if (proof.agreed < count) return true;
+        // Few signatures suit some kinds of trial, so a full run goes on until those have had their turn.
+        return row.gaps && count >= row.count && proof.agreed < 6 * count && !row.gaps(proof.tried).empty();
+    };
+    for (std::size_t round = 0; wants_more() && proof.failures.size() < max_failures; ++round) {
         // Optimised code costs more to build, so its batches are a ninth of the size. It comes first,
         // which leaves the cheap batches to make up for the cases that are excused.
         const std::uint64_t batch_seed = mix(seed, fmt::format("{} {}", row.name, round));
         const BuildOptions options{round % languages == 0 ? Language::c : Language::cxx, round / languages % 2 == 0,
                                    static_cast<std::uint32_t>(batch_seed >> 40)};
-        const std::size_t missing = count - proof.agreed;
+        const std::size_t missing = proof.agreed < count ? count - proof.agreed : size;
         const std::size_t wanted = options.optimize ? size / 9 + 1 : std::min(size, missing) * 11 / 10 + 1;
         judge(row, options, generate(row.features, options.language, batch_seed, wanted), proof);
         if (round > 8 && proof.agreed == 0) throw std::runtime_error("every case is excused");
