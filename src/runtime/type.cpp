@@ -176,8 +176,10 @@ convoke_status add_explicit(const Draft& draft, const convoke_field& given, cons
     if (stated_align != nullptr && !is_alignment(*stated_align)) return CONVOKE_BAD_LAYOUT;
     const Type& type = given.type->type;
     std::uint64_t start = std::uint64_t{given.offset} * 8;
-    // A packed member is only as aligned as its place is.
-    const std::size_t place_align = std::size_t{1} << std::countr_zero(given.offset | layout.align);
+    const bool is_bit_field = given.kind == CONVOKE_FIELD_BITS || given.kind == CONVOKE_FIELD_UNNAMED_BITS;
+    // A packed member is only as aligned as its place is. A bit-field may start anywhere in its unit.
+    const std::size_t place_align = std::size_t{1}
+                                    << std::countr_zero((is_bit_field ? 0 : given.offset) | layout.align);
     const auto align = static_cast<std::uint32_t>(
         stated_align != nullptr ? *stated_align : std::min<std::size_t>(type.align, place_align));
 
@@ -189,7 +191,7 @@ convoke_status add_explicit(const Draft& draft, const convoke_field& given, cons
         convoke_type_free(array);
         return CONVOKE_OK;
     }
-    if (given.kind != CONVOKE_FIELD_BITS && given.kind != CONVOKE_FIELD_UNNAMED_BITS) {
+    if (!is_bit_field) {
         Field& field = draft.add_field(given.type, start, align);
         field.is_base = given.kind == CONVOKE_FIELD_BASE;
         field.no_unique_address = given.kind == CONVOKE_FIELD_NO_UNIQUE_ADDRESS;
@@ -266,10 +268,13 @@ convoke_status convoke_layout_with(const convoke_layout* layout, const convoke_a
     } else if (layout->align > draft.type().natural_align) {
         draft.type().required_align = static_cast<std::uint32_t>(layout->align);
     }
-    // As Clang has it. GCC's rules count the bases too, from the fields.
+    // As Clang has it: bases do not count, and `packed` leaves a bit-field of no width alone.
     draft.type().natural_align = 1;
     for (const convoke::Field& field : draft.type().fields) {
-        if (!field.is_base) draft.type().natural_align = std::max(draft.type().natural_align, field.align);
+        const bool has_no_width = field.is_bit_field && field.bit_width == 0;
+        const auto align =
+            has_no_width ? std::min(field.type->align, static_cast<std::uint32_t>(layout->align)) : field.align;
+        if (!field.is_base) draft.type().natural_align = std::max(draft.type().natural_align, align);
     }
     return draft.finish(layout->size, layout->align);
 }
