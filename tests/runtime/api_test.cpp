@@ -194,7 +194,7 @@ TEST(Errors, NameTheirCause) {
 TEST(Errors, AConventionThatTheHostCannotExecuteSaysSo) {
     for (int number = CONVOKE_CDECL; number < CONVOKE_USERCALL; ++number) {
         const auto convention = static_cast<convoke_convention>(number);
-        const bool is_here = std::ranges::count(testing::conventions, convention) != 0;
+        const bool is_here = testing::has_convention(convention);
         EXPECT_EQ(plan_status({CONVOKE_F64}, {.convention = convention}),
                   is_here ? CONVOKE_OK : CONVOKE_UNSUPPORTED_CONVENTION)
             << number;

@@ -4,7 +4,12 @@
 
 #include <convoke/convoke.h>
 
+#include <algorithm>
 #include <cstdint>
+
+#ifdef __arm__
+#include <sys/auxv.h>
+#endif
 
 // KEPT_INTEGERS and KEPT_VECTORS list the registers that C preserves, but for frame pointers.
 // TEMPORARIES are registers that it neither preserves nor passes values in.
@@ -56,6 +61,14 @@
 namespace convoke::testing {
 
 inline constexpr convoke_convention conventions[] = {CONVENTIONS};
+
+inline bool has_convention(convoke_convention convention) {
+#ifdef __arm__
+    // A soft-float build has it too, if the processor does.
+    if (convention == CONVOKE_AAPCS_VFP) return (getauxval(AT_HWCAP) & HWCAP_ARM_VFP) != 0;
+#endif
+    return std::ranges::count(conventions, convention) != 0;
+}
 
 #define NAME(reg) #reg,
 inline constexpr const char* kept_integers[] = {KEPT_INTEGERS(NAME)};
