@@ -105,6 +105,12 @@ RegisterSet without(RegisterSet set, RegisterSet part) {
 
 std::string Dialect::name() const { return fmt::format("{} {}", name_of(target.compiler), name_of(convention)); }
 
+bool executes(const Target& host, Convention convention) {
+    // Soft-float firmware cannot ask whether there is a floating-point unit.
+    const bool lacks_vfp = host.system == System::bare_metal && host.float_abi == FloatAbi::soft;
+    return convention != Convention::clrcall && (convention != Convention::aapcs_vfp || !lacks_vfp);
+}
+
 std::vector<Dialect> dialects_on(const Target& host) {
     std::vector<Target> compilers{host, host.with(Compiler::clang)};
     if (host.architecture == Architecture::x86_64) compilers.push_back(*find_target("x86_64-windows-msvc"));
@@ -112,7 +118,7 @@ std::vector<Dialect> dialects_on(const Target& host) {
     std::vector<Dialect> dialects;
     for (const Target& target : compilers) {
         for (const Convention convention : conventions_of(target)) {
-            if (convention != Convention::clrcall) dialects.push_back({target, convention});
+            if (executes(host, convention)) dialects.push_back({target, convention});
         }
     }
     return dialects;

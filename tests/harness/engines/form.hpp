@@ -32,7 +32,9 @@ struct Dialect {
     [[nodiscard]] std::string name() const;
 };
 
-/// All that the runtime on this target can execute.
+/// Whether the runtime on this target takes one of its processor's conventions.
+bool executes(const Target& host, Convention convention);
+/// All that it takes.
 std::vector<Dialect> dialects_on(const Target& host);
 
 Form own_form(const Subject& subject);

@@ -14,6 +14,7 @@ std::string convention_in(const Row& row) { return row.name.substr(row.name.rfin
 bool runs_on(const Row& row, const Platform& platform) {
     const Target& host = platform.target;
     if (row.target.architecture != host.architecture) return false;
+    if (convention_in(row) == "aapcs-vfp" && !executes(host, Convention::aapcs_vfp)) return false;
     if (row.target.compiler == Compiler::msvc) {
         return host.system == System::windows || (host.name == "x86_64-linux-gnu" && convention_in(row) != "sysv64");
     }
