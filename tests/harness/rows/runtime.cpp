@@ -22,6 +22,19 @@ bool runs_on(const Row& row, const Platform& platform) {
     return row.target.name == host.name && (host.system != System::windows || row.target.compiler == Compiler::gcc);
 }
 
+/// Whether the signature's types and two plans of it may not fit firmware's pool of 8 KB.
+bool strains_pool(const Call& call) {
+    // In units of about 110 bytes. A class is described twice: its members, and then itself.
+    std::size_t units = call.function.signature.params.size();
+    std::set<const Type*> seen;
+    contains(call, [&](const Type& type) {
+        if (seen.insert(&type).second)
+            units += type.traits.is_cxx ? 4U : type.is_record() ? 2U : type.element != nullptr ? 1U : 0U;
+        return false;
+    });
+    return units > 50;
+}
+
 Row engine_row(Row row, const Platform& platform, Client client) {
     row.name = fmt::format("{}/{}/{}/{}", client == Client::c_api ? "runtime" : "libffi", platform.target.name,
                            name_of(row.target.compiler), convention_in(row));
@@ -30,6 +43,11 @@ Row engine_row(Row row, const Platform& platform, Client client) {
         row.compile =
             "clang-19 --target=i686-pc-windows-msvc $FLAGS -mavx -mno-stack-arg-probe -mllvm -fast-isel=false "
             "-c $SOURCE -o cases.o";
+    }
+    if (platform.target.system == System::bare_metal) {
+        row.excuse = [others = row.excuse](const Call& call) {
+            return strains_pool(call) ? "it may not fit the firmware's pool" : others(call);
+        };
     }
     add_engine_commands(row, platform);
     // A callback may preserve more than it must.
