@@ -93,7 +93,7 @@ Table batches() {
     const auto over_rows = [](const char* name, auto make_batch) {
         return Engine{name, [=](Subject& subject) -> Loop {
                           const auto column_of = [](const DataType& type) {
-                              return convoke_column{new std::byte[rows * type.size()](),
+                              return convoke_column{new std::byte[std::size_t{rows} * type.size()](),
                                                     static_cast<std::ptrdiff_t>(type.size())};
                           };
                           std::vector<convoke_column> columns{column_of(subject.result)};

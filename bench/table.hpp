@@ -36,7 +36,7 @@ template <typename Call>
 
 /// `make_call(subject)` gives something that takes `(function, args)`.
 template <typename MakeCall>
-Engine calling(std::string name, MakeCall make_call) {
+Engine calling(std::string name, const MakeCall& make_call) {
     return {std::move(name), [=](Subject& subject) -> Loop {
                 return [&subject, call = make_call(subject)](long count) {
                     repeat(count, call, subject.function, subject.args.data());
@@ -46,7 +46,7 @@ Engine calling(std::string name, MakeCall make_call) {
 
 /// `make_pointer(subject)` gives a function of the shape's type.
 template <typename MakePointer>
-Engine called(std::string name, MakePointer make_pointer) {
+Engine called(std::string name, const MakePointer& make_pointer) {
     return {std::move(name), [=](Subject& subject) -> Loop {
                 return [&subject, pointer = make_pointer(subject)](long count) {
                     subject.call_repeatedly(pointer, count);
@@ -56,7 +56,7 @@ Engine called(std::string name, MakePointer make_pointer) {
 
 /// Calls all shapes, in too long an order for a branch predictor to learn.
 template <typename MakeCall>
-Loop shuffled(MakeCall make_call) {
+Loop shuffled(const MakeCall& make_call) {
     using Call = decltype(make_call(subjects()[0]));
     std::vector<std::tuple<Call, void (*)(), void**>> calls;
     for (Subject& subject : subjects()) calls.emplace_back(make_call(subject), subject.function, subject.args.data());

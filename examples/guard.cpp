@@ -7,7 +7,7 @@ static void work() { std::puts("working"); }
 
 int main() {
     using Routine = long(__attribute__((stdcall))*)(void*);
-    const auto lie = reinterpret_cast<Routine>(&work);
+    const auto lie = reinterpret_cast<Routine>(reinterpret_cast<void*>(&work));
 
     const auto plan = convoke::CallPlan::of<Routine>().value();
     const auto outcome = convoke::guarded_call<long>(plan, lie, nullptr);

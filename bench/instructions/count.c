@@ -84,12 +84,12 @@ static long double room[8];
 static void* args[most_types];
 
 /* Two lengths of one loop, whose difference is the turns alone. The first call may bind symbols. */
-#define MEASURE(call)                                            \
-    call;                                                        \
-    for (volatile int length = 1; length <= 2; ++length) {       \
-        mark();                                                  \
-        for (int left = length * turns; left != 0; --left) call; \
-        mark();                                                  \
+#define MEASURE(call)                                              \
+    call;                                                          \
+    for (volatile int length = 1; length <= 2; ++length) {         \
+        mark();                                                    \
+        for (int left = length * turns; left != 0; --left) (call); \
+        mark();                                                    \
     }
 
 __attribute__((noipa)) static void measure_ours(const convoke_plan* plan, void (*function)(void)) {

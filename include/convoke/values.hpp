@@ -13,7 +13,8 @@ class CodeAddress {
 public:
     CodeAddress(std::nullptr_t) noexcept {}
     template <typename F, typename = detail::PrototypeOf<F*>>
-    CodeAddress(F* function) noexcept : function_(std::bit_cast<void (*)()>(function)) {}
+    CodeAddress(F* function) noexcept
+        : function_(std::bit_cast<void (*)()>(function)) {}  // NOLINT(bugprone-bitwise-pointer-cast)
     template <typename F, typename Class>
     CodeAddress(F Class::* method) noexcept : function_(place_of(method).function) {}
 

@@ -15,7 +15,7 @@ public:
     explicit Vtable(std::size_t slots, const std::type_info* type = nullptr, std::ptrdiff_t offset = 0)
         : words_(prefix + slots, &unset), callbacks_(slots) {
         words_[0] = std::bit_cast<Word>(-offset);
-        words_[1] = std::bit_cast<Word>(type);
+        words_[1] = std::bit_cast<Word>(type);  // NOLINT(bugprone-bitwise-pointer-cast)
     }
     Vtable(Vtable&&) = default;
     Vtable& operator=(Vtable&&) = default;
