@@ -37,11 +37,13 @@ std::string compile_commands(const Target& target) {
 }
 
 /// Clang's caller does not split a struct between x7 and the stack. Its `va_arg` gives an empty struct
-/// a slot, and aligns nothing to 16 bytes. Either fault alone leaves one side to judge by.
+/// a slot, aligns nothing to 16 bytes, and takes a long vector's address for the vector. Either side's
+/// fault alone leaves the other to judge by.
 bool has_faults_on_both_sides(const Call& call) {
     const auto unnamed = call.plan.params.subspan(call.function.signature.named_count);
     const auto is_misread = [](const Value& value) {
-        return value.mode == Mode::ignored || (!value.is_indirect() && value.type->align == 16);
+        if (value.is_indirect()) return value.type->kind == Kind::vector;
+        return value.mode == Mode::ignored || value.type->align == 16;
     };
     return std::ranges::count(unnamed, Rule::windows_arm64_split, &Value::rule) > 0 &&
            std::ranges::any_of(unnamed, is_misread);
