@@ -66,7 +66,7 @@ void (*convoke_callback_address(const convoke_callback* callback))() {
     if (callback == nullptr) return nullptr;
     const auto* trampoline = static_cast<const std::byte*>(trampoline_of(callback));
     return reinterpret_cast<void (*)()>(
-        const_cast<std::byte*>(trampoline + (callback->port->is_quick ? CONVOKE_QUICK_ENTRY : 0)));
+        const_cast<std::byte*>(trampoline + CONVOKE_QUICK_ENTRY * int{callback->port->is_quick}));
 }
 
 convoke_status convoke_callback_compile(const convoke_callback* callback) {

@@ -217,6 +217,24 @@ TEST(Layout, IsTheCompilers) {
     }
 }
 
+TEST(Layout, OfPackedArraysOfClassesIsTheCompilers) {
+    const std::string text =
+        "struct B { int x; }; struct D : B { int y; };\n"
+        "struct __attribute__((packed)) Classes { char c; D m[2]; }; void f(Classes);\n"
+        "struct __attribute__((packed)) Plain { char c; B m[2]; }; void g(Plain);\n"
+        "union __attribute__((packed)) None { D m[0]; }; struct Around { char c; None n; char d; }; void h(Around);\n";
+    for (const Target& target : targets) {
+        std::string checks;
+        for (const Function& function : import_all(text, target.name)) {
+            const Type& type = *function.signature.params[0];
+            checks += fmt::format("static_assert(sizeof({0}) == {1} && alignof({0}) == {2}, \"\");\n",
+                                  function.params[0].type, type.size, type.align);
+        }
+        EXPECT_NE(checks, "");
+        compile(text + checks, "c++", target);
+    }
+}
+
 TEST(Layout, UsualTypedefsAreTheLibrarys) {
     const std::string text =
         "void f(int8_t, int16_t, int32_t, int64_t, uint32_t, uint64_t, intptr_t, uintptr_t, intmax_t, size_t, ssize_t, "

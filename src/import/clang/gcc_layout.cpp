@@ -68,12 +68,41 @@ private:
     std::uint64_t next_bit_ = 0;
 };
 
-class MingwLayouts : public clang::ExternalASTSource {
-    using BaseOffsets = llvm::DenseMap<const clang::CXXRecordDecl*, clang::CharUnits>;
+void add_alignment(clang::FieldDecl& field, std::uint64_t bytes) {
+    clang::ASTContext& context = field.getASTContext();
+    auto* number = clang::IntegerLiteral::Create(context, llvm::APInt(32, bytes), context.IntTy, {});
+    field.addAttr(clang::AlignedAttr::CreateImplicit(context, true, number));
+}
 
+/// A packed class leaves a member aligned that is no POD. GCC takes an array of them for one too, and Clang does not.
+void keep_arrays_aligned(const clang::RecordDecl& record) {
+    if (!record.hasAttr<clang::PackedAttr>()) return;
+    const clang::ASTContext& context = record.getASTContext();
+    for (clang::FieldDecl* field : record.fields()) {
+        if (!field->getType()->isArrayType() || field->hasAttr<clang::PackedAttr>()) continue;
+        const clang::QualType type = context.getBaseElementType(field->getType());
+        const clang::CXXRecordDecl* element = type->getAsCXXRecordDecl();
+        if (element != nullptr && !element->isPOD() && !element->hasAttr<clang::PackedAttr>())
+            add_alignment(*field, context.getTypeAlign(type) / 8);
+    }
+}
+
+using BaseOffsets = llvm::DenseMap<const clang::CXXRecordDecl*, clang::CharUnits>;
+
+class GccLayouts : public clang::ExternalASTSource {
+    bool layoutRecordType(const clang::RecordDecl* record, std::uint64_t& /*size*/, std::uint64_t& /*align*/,
+                          llvm::DenseMap<const clang::FieldDecl*, std::uint64_t>& /*offsets*/, BaseOffsets& /*bases*/,
+                          BaseOffsets& /*virtual_bases*/) override {
+        keep_arrays_aligned(*record);
+        return false;
+    }
+};
+
+class MingwLayouts : public clang::ExternalASTSource {
     bool layoutRecordType(const clang::RecordDecl* record, std::uint64_t& size, std::uint64_t& align,
                           llvm::DenseMap<const clang::FieldDecl*, std::uint64_t>& offsets, BaseOffsets& /*bases*/,
                           BaseOffsets& /*virtual_bases*/) override {
+        keep_arrays_aligned(*record);
         const auto* cxx = llvm::dyn_cast<clang::CXXRecordDecl>(record);
         const bool has_class_parts = cxx != nullptr && (cxx->getNumBases() > 0 || cxx->isDynamicClass());
         const auto is_bit_field = [](const clang::FieldDecl* field) { return field->isBitField(); };
@@ -156,11 +185,10 @@ bool has_stated_alignment(clang::QualType type, const clang::ASTContext& context
 /// On 32-bit x86 Linux GCC aligns a member that it holds as a scalar to 4 bytes, as it does a `long long`,
 /// even if a vector inside asks for 8. This marks the member so, and leaves the layout to Clang.
 class I386Layouts : public clang::ExternalASTSource {
-    using BaseOffsets = llvm::DenseMap<const clang::CXXRecordDecl*, clang::CharUnits>;
-
     bool layoutRecordType(const clang::RecordDecl* record, std::uint64_t& /*size*/, std::uint64_t& /*align*/,
                           llvm::DenseMap<const clang::FieldDecl*, std::uint64_t>& /*offsets*/, BaseOffsets& /*bases*/,
                           BaseOffsets& /*virtual_bases*/) override {
+        keep_arrays_aligned(*record);
         clang::ASTContext& context = record->getASTContext();
         for (clang::FieldDecl* field : record->fields()) {
             const clang::QualType type = context.getBaseElementType(field->getType());
@@ -170,9 +198,8 @@ class I386Layouts : public clang::ExternalASTSource {
             if (info.Width != 64 || info.Align != 64 || how_held(type, context) != Held::as_scalar ||
                 has_stated_alignment(*field, context))
                 continue;
-            auto* four = clang::IntegerLiteral::Create(context, llvm::APInt(32, 4), context.IntTy, {});
             field->addAttr(clang::PackedAttr::CreateImplicit(context));
-            field->addAttr(clang::AlignedAttr::CreateImplicit(context, true, four));
+            add_alignment(*field, 4);
         }
         return false;
     }
@@ -214,6 +241,8 @@ void follow_gcc_layout(clang::ASTContext& context, const Target& target) {
         context.setExternalSource(llvm::makeIntrusiveRefCnt<MingwLayouts>());
     } else if (target.compiler == Compiler::gcc && target.architecture == Architecture::x86_32) {
         context.setExternalSource(llvm::makeIntrusiveRefCnt<I386Layouts>());
+    } else if (target.compiler == Compiler::gcc) {
+        context.setExternalSource(llvm::makeIntrusiveRefCnt<GccLayouts>());
     }
 }
 
