@@ -17,7 +17,8 @@ void scale_body(void* result, void* const* args) {
 #ifdef __cpp_exceptions
     if (by == 0) throw 9;
 #endif
-    *static_cast<Point*>(result) = {point.x * by, point.y * by, point.z * by};
+    const auto factor = static_cast<float>(by);
+    *static_cast<Point*>(result) = {point.x * factor, point.y * factor, point.z * factor};
 }
 
 void measure_body(void* result, void* const* args) {

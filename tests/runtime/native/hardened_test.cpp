@@ -5,7 +5,7 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <x86gprintrin.h>
+#include <x86intrin.h>
 
 #include <csignal>
 #include <fstream>

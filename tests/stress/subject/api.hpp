@@ -20,6 +20,7 @@ struct Api {
 #define CONVOKE_FIND(name) name = reinterpret_cast<decltype(name)>(dlsym(library, "convoke_" #name));
         CONVOKE_EACH_FUNCTION(CONVOKE_FIND)}
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declarator.
 #define CONVOKE_MEMBER(name) decltype(&convoke_##name) name = convoke_##name;
     CONVOKE_EACH_FUNCTION(CONVOKE_MEMBER)
 };

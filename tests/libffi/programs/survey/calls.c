@@ -126,7 +126,7 @@ static long call_for_triple(ffi_cif* cif, void (*function)(void), void* chain) {
         SHOW_COLD_AND_HOT(((function*)made.own)(1, 20, 300, 4000).c);                                         \
         SHOW_COLD_AND_HOT(call_for_triple(&made.cif, FFI_FN(made.go.tramp), &made.go));                       \
         /* libffi's Go closures for fastcall and thiscall pop nothing. */                                     \
-        if (abi == FFI_DEFAULT_ABI)                                                                           \
+        if ((abi) == FFI_DEFAULT_ABI)                                                                         \
             SHOW(__builtin_call_with_static_chain(((function*)made.go.tramp)(1, 20, 300, 4000), &made.go).c); \
         ffi_closure_free(made.allocated);                                                                     \
     }
