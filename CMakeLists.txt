@@ -4,6 +4,7 @@ project(convoke VERSION 0.2.0 DESCRIPTION "A calling-convention engine" LANGUAGE
 option(CONVOKE_TOOL "Build the command-line tool, which needs LLVM and Clang 19" ${PROJECT_IS_TOP_LEVEL})
 option(CONVOKE_TESTS "Build the tests, examples and benchmarks" OFF)
 option(CONVOKE_WERROR "Treat warnings as errors" OFF)
+option(CONVOKE_UNITY "Compile each folder as one unit: quicker from cold, slower after an edit" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -22,6 +23,7 @@ function(convoke_sources variable)
   set(${variable} ${files} PARENT_SCOPE)
 endfunction()
 
+include(cmake/unity.cmake)
 include(cmake/library.cmake)
 include(cmake/libffi.cmake)
 include(cmake/install.cmake)

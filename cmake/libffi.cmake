@@ -5,6 +5,7 @@ endif()
 # The replacement goes in a folder of its own, so that it never shadows the system's libffi.
 convoke_sources(libffi_sources libffi)
 add_library(convoke_libffi SHARED ${libffi_sources} src/libffi/gates/${convoke_isa}.S ${convoke_shared_sources})
+convoke_unite(convoke_libffi)
 target_include_directories(convoke_libffi PUBLIC include/convoke/libffi)
 target_link_libraries(convoke_libffi PRIVATE convoke_static convoke_freestanding)
 set(libffi_exports ${PROJECT_SOURCE_DIR}/src/libffi/exports.map)

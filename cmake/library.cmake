@@ -65,6 +65,7 @@ elseif(convoke_system STREQUAL windows)
 else()
   include(cmake/bare_metal.cmake)
 endif()
+convoke_unite(convoke_objects)
 
 add_library(convoke_static STATIC $<TARGET_OBJECTS:convoke_objects>)
 set_target_properties(convoke_static PROPERTIES OUTPUT_NAME convoke EXPORT_NAME static)

@@ -13,11 +13,21 @@ add_library(convoke_llvm INTERFACE)
 target_include_directories(convoke_llvm SYSTEM INTERFACE ${llvm_includedir})
 target_link_libraries(convoke_llvm INTERFACE ${CONVOKE_LLVM_LIBRARY})
 
+convoke_sources(clang_sources import/clang)
+add_library(convoke_clang OBJECT ${clang_sources})
+convoke_unite(convoke_clang)
+target_include_directories(convoke_clang PRIVATE src)
+target_link_libraries(convoke_clang PRIVATE convoke_static convoke_llvm fmt::fmt)
+# GCC 12 sees a null `this` on a path in Clang's headers that never runs.
+target_compile_options(convoke_clang PRIVATE -Wno-nonnull)
+
 convoke_sources(tool_sources import binary diagnose render)
+list(REMOVE_ITEM tool_sources ${clang_sources})
 # Listings are written for every instruction set, and the library has only the host's.
 file(GLOB assemblers CONFIGURE_DEPENDS src/isa/*/assembler.cpp)
 list(REMOVE_ITEM assemblers ${library_sources})
-add_library(convoke_tool STATIC ${tool_sources} ${assemblers})
+add_library(convoke_tool STATIC ${tool_sources} ${assemblers} $<TARGET_OBJECTS:convoke_clang>)
+convoke_unite(convoke_tool)
 target_include_directories(convoke_tool PUBLIC src)
 target_compile_definitions(convoke_tool PRIVATE CONVOKE_LLVM_BINDIR="${llvm_bindir}")
 target_link_libraries(convoke_tool PUBLIC convoke_static convoke_llvm fmt::fmt PRIVATE ${CONVOKE_CLANG_LIBRARY})
@@ -25,6 +35,7 @@ include(cmake/assets.cmake OPTIONAL)
 
 convoke_sources(cli_sources cli)
 add_executable(convoke_cli ${cli_sources})
+convoke_unite(convoke_cli)
 target_compile_definitions(convoke_cli PRIVATE CONVOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(convoke_cli PRIVATE convoke_tool CLI11::CLI11 ${CMAKE_DL_LIBS})
 set_target_properties(convoke_cli PROPERTIES OUTPUT_NAME convoke RUNTIME_OUTPUT_DIRECTORY bin)
@@ -45,7 +56,3 @@ install_printed(_convoke ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions complet
 install_printed(convoke.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d completion fish)
 install(DIRECTORY docs TYPE DOC COMPONENT tool)
 install(FILES README.md CHANGELOG.md TYPE DOC COMPONENT tool)
-
-# GCC 12 sees a null `this` on a path in Clang's headers that never runs.
-convoke_sources(clang_sources import/clang)
-set_source_files_properties(${clang_sources} PROPERTIES COMPILE_OPTIONS -Wno-nonnull)

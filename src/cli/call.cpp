@@ -230,7 +230,7 @@ private:
     OutputOptions output_;
 };
 
-const Registration<CallCommand> registration("call", "Call a function in a shared library, and print its result",
+const Registration<CallCommand> call_command("call", "Call a function in a shared library, and print its result",
                                              "convoke call libm.so.6 '#include <math.h>' --function pow 2 10");
 
 }  // namespace

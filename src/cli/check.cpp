@@ -70,9 +70,9 @@ private:
     OutputOptions output_;
 };
 
-const Registration<Check> registration("check",
-                                       "Whether declarations or a .NET assembly agree with a library or its header",
-                                       "convoke check Bindings.dll --against native.h --target win32 --target linux64");
+const Registration<Check> check_command(
+    "check", "Whether declarations or a .NET assembly agree with a library or its header",
+    "convoke check Bindings.dll --against native.h --target win32 --target linux64");
 
 }  // namespace
 }  // namespace convoke::cli

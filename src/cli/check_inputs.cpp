@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
-#include <chrono>
 #include <set>
 
+#include "cli/progress.hpp"
 #include "import/input_error.hpp"
 #include "import/suggest.hpp"
 
@@ -207,28 +206,6 @@ std::vector<Target> choose_targets(const CheckInputs& inputs, const Files& files
     }
     return chosen;
 }
-
-/// Counts on a terminal, once a run has taken long enough to wonder about.
-class Progress {
-public:
-    ~Progress() {
-        if (is_shown_) std::fputs("\r\033[K", stderr);
-    }
-
-    void show(std::string_view target, std::size_t done, std::size_t all) {
-        if (!is_terminal_ || Clock::now() < next_) return;
-        fmt::print(stderr, "\r\033[K{}: {} of {} declarations", target, done, all);
-        next_ = Clock::now() + std::chrono::milliseconds(100);
-        is_shown_ = true;
-    }
-
-private:
-    using Clock = std::chrono::steady_clock;
-
-    bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-    bool is_shown_ = false;
-    Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(500);
-};
 
 }  // namespace
 

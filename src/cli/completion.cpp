@@ -29,7 +29,7 @@ std::string escaped(std::string_view text, std::string_view special) {
 }
 
 /// In single quotes, as all three shells read them.
-std::string quoted(std::string_view text) {
+std::string shell_quoted(std::string_view text) {
     std::string out = "'";
     for (const char c : text) out += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
     return out + "'";
@@ -57,11 +57,11 @@ std::string for_bash() {
             for (const std::string& spelling : option.spellings()) {
                 flags += " " + spelling;
                 if (!option.is_flag())
-                    cases += fmt::format("    {}:{}:*) words={} ;;\n", entry.name, spelling, quoted(values));
+                    cases += fmt::format("    {}:{}:*) words={} ;;\n", entry.name, spelling, shell_quoted(values));
             }
         }
-        cases += fmt::format("    {0}:*:-*) words={1} ;;\n    {0}:*) words={2} ;;\n", entry.name, quoted(flags),
-                             quoted(others));
+        cases += fmt::format("    {0}:*:-*) words={1} ;;\n    {0}:*) words={2} ;;\n", entry.name, shell_quoted(flags),
+                             shell_quoted(others));
     }
     return fmt::format(R"(_convoke() {{
     local words=
@@ -72,14 +72,14 @@ std::string for_bash() {
 }}
 complete -o default -F _convoke convoke
 )",
-                       cases, quoted("--help --version" + names));
+                       cases, shell_quoted("--help --version" + names));
 }
 
 std::string for_zsh() {
     std::string names;
     std::string cases;
     for (const CommandEntry& entry : commands()) {
-        names += " " + quoted(fmt::format("{}:{}", entry.name, entry.summary));
+        names += " " + shell_quoted(fmt::format("{}:{}", entry.name, entry.summary));
         cases += fmt::format("{}) _arguments", entry.name);
         std::string others = "_files";
         for (const Option& option : options_of(entry)) {
@@ -92,8 +92,8 @@ std::string for_zsh() {
             for (const std::string& spelling : option.spellings()) {
                 const std::string value =
                     option.is_flag() ? "" : fmt::format(":{}:{}", escaped(option.value_name, ":"), action);
-                cases += " " + quoted(fmt::format("{}{}[{}]{}", option.is_repeatable() ? "*" : "", spelling,
-                                                  escaped(option.help, "[]:\\"), value));
+                cases += " " + shell_quoted(fmt::format("{}{}[{}]{}", option.is_repeatable() ? "*" : "", spelling,
+                                                        escaped(option.help, "[]:\\"), value));
             }
         }
         cases += fmt::format(" '*:argument:{}' ;;\n", others);
@@ -116,7 +116,7 @@ std::string for_fish() {
     std::string script;
     for (const CommandEntry& entry : commands()) {
         script += fmt::format("complete -c convoke -n __fish_use_subcommand -f -a {} -d {}\n", entry.name,
-                              quoted(escaped(entry.summary, "\\")));
+                              shell_quoted(escaped(entry.summary, "\\")));
         for (const Option& option : options_of(entry)) {
             const std::vector<std::string> values = values_of(option);
             if (option.is_positional() && values.empty()) continue;
@@ -127,7 +127,7 @@ std::string for_fish() {
                 if (!option.is_flag()) script += " -r";
             }
             if (!values.empty()) script += fmt::format(" -f -a '{}'", fmt::join(values, " "));
-            script += fmt::format(" -d {}\n", quoted(escaped(option.help, "\\")));
+            script += fmt::format(" -d {}\n", shell_quoted(escaped(option.help, "\\")));
         }
     }
     return script;
@@ -148,8 +148,8 @@ private:
     std::string shell_;
 };
 
-const Registration<Completion> registration("completion", "Print the script that completes commands in a shell",
-                                            "source <(convoke completion bash)");
+const Registration<Completion> completion_command("completion", "Print the script that completes commands in a shell",
+                                                  "source <(convoke completion bash)");
 
 }  // namespace
 }  // namespace convoke::cli

@@ -58,7 +58,7 @@ private:
     OutputOptions output_;
 };
 
-const Registration<DiffCommand> registration(
+const Registration<DiffCommand> diff_command(
     "diff", "What happens when a caller and its callee believe different things",
     "convoke diff 'int __stdcall f(int a, int b)' 'int f(int a, int b)' --target win32");
 

@@ -142,7 +142,7 @@ private:
     OutputOptions output_;
 };
 
-const Registration<Emit> registration("emit", "Commented assembly: a caller, a callee's skeleton, or an adapter",
+const Registration<Emit> emit_command("emit", "Commented assembly: a caller, a callee's skeleton, or an adapter",
                                       "convoke emit 'int __stdcall f(int a, double b)' --as callee --target win32");
 
 }  // namespace

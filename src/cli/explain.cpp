@@ -118,8 +118,8 @@ private:
     OutputOptions output_;
 };
 
-const Registration<Explain> registration("explain", "Where each argument goes, who pops, and by which rule",
-                                         "convoke explain 'int __stdcall f(int a, double b)' --target win32");
+const Registration<Explain> explain_command("explain", "Where each argument goes, who pops, and by which rule",
+                                            "convoke explain 'int __stdcall f(int a, double b)' --target win32");
 
 }  // namespace
 }  // namespace convoke::cli

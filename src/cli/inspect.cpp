@@ -44,8 +44,8 @@ private:
     OutputOptions output_;
 };
 
-const Registration<InspectCommand> registration("inspect", "Which convention a binary's machine code really uses",
-                                                "convoke inspect library.dll --function Open");
+const Registration<InspectCommand> inspect_command("inspect", "Which convention a binary's machine code really uses",
+                                                   "convoke inspect library.dll --function Open");
 
 }  // namespace
 }  // namespace convoke::cli

@@ -11,7 +11,7 @@ namespace convoke::cli {
 namespace {
 
 /// Text for roff, in which commands can still be copied as they are shown.
-std::string escaped(std::string_view text) {
+std::string roff_escaped(std::string_view text) {
     std::string out = "\\&";
     for (const char c : text) {
         switch (c) {
@@ -39,11 +39,11 @@ std::string section_for(const CommandEntry& entry) {
         } else if (option.is_positional()) {
             usage += fmt::format(" [{}]", names);
         }
-        items +=
-            fmt::format(".TP\n\\fB{}\\fI{}\\fR\n{}\n", escaped(names), escaped(value), escaped(option.full_help()));
+        items += fmt::format(".TP\n\\fB{}\\fI{}\\fR\n{}\n", roff_escaped(names), roff_escaped(value),
+                             roff_escaped(option.full_help()));
     }
-    return fmt::format(".SS {}\n{}.\n{}.PP\nExample:\n.IP\n.B {}\n", escaped(usage), escaped(entry.summary), items,
-                       escaped(entry.example));
+    return fmt::format(".SS {}\n{}.\n{}.PP\nExample:\n.IP\n.B {}\n", roff_escaped(usage), roff_escaped(entry.summary),
+                       items, roff_escaped(entry.example));
 }
 
 class Manual : public Command {
@@ -65,7 +65,7 @@ public:
     }
 };
 
-const Registration<Manual> registration("manual", "Print the man page", "convoke manual | man -l -");
+const Registration<Manual> manual_command("manual", "Print the man page", "convoke manual | man -l -");
 
 }  // namespace
 }  // namespace convoke::cli

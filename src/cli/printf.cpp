@@ -57,9 +57,9 @@ private:
     OutputOptions output_;
 };
 
-const Registration<PrintfCommand> registration("printf",
-                                               "What each conversion of a printf or scanf format really reads",
-                                               "convoke printf '%ld %s' --args 'size_t, char *' --target win64");
+const Registration<PrintfCommand> printf_command("printf",
+                                                 "What each conversion of a printf or scanf format really reads",
+                                                 "convoke printf '%ld %s' --args 'size_t, char *' --target win64");
 
 }  // namespace
 }  // namespace convoke::cli

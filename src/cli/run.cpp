@@ -81,7 +81,7 @@ private:
     std::vector<std::string> words_;
 };
 
-const Registration<Run> registration("run", "Run a program on Convoke's libffi", "convoke run -- python3 script.py");
+const Registration<Run> run_command("run", "Run a program on Convoke's libffi", "convoke run -- python3 script.py");
 
 }  // namespace
 }  // namespace convoke::cli

@@ -59,9 +59,9 @@ private:
     OutputOptions output_;
 };
 
-const Registration<SymbolCommand> registration("symbol",
-                                               "The declaration, convention and placement behind a decorated name",
-                                               "convoke symbol '?f@@YAHXZ' _MessageBoxW@16");
+const Registration<SymbolCommand> symbol_command("symbol",
+                                                 "The declaration, convention and placement behind a decorated name",
+                                                 "convoke symbol '?f@@YAHXZ' _MessageBoxW@16");
 
 }  // namespace
 }  // namespace convoke::cli

@@ -117,8 +117,8 @@ private:
     OutputOptions output_;
 };
 
-const Registration<Targets> registration("targets", "What is supported, and against which compiler it is tested",
-                                         "convoke targets");
+const Registration<Targets> targets_command("targets", "What is supported, and against which compiler it is tested",
+                                            "convoke targets");
 
 }  // namespace
 }  // namespace convoke::cli

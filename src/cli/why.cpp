@@ -49,8 +49,8 @@ private:
     OutputOptions output_;
 };
 
-const Registration<WhyCommand> registration("why", "Why a symbol is unresolved, and what the fix is",
-                                            "make 2>&1 | convoke why - --against build/");
+const Registration<WhyCommand> why_command("why", "Why a symbol is unresolved, and what the fix is",
+                                           "make 2>&1 | convoke why - --against build/");
 
 }  // namespace
 }  // namespace convoke::cli

@@ -7,8 +7,6 @@
 namespace convoke {
 namespace {
 
-constexpr bool harmless = true;
-
 bool has_result(const Plan& plan) { return plan.result.type->kind != Kind::void_type; }
 
 std::size_t x87_registers(const Value& value) {

@@ -6,9 +6,9 @@
 #include <set>
 #include <utility>
 
-#include "diagnose/link_name.hpp"
 #include "diagnose/places.hpp"
 #include "diagnose/symbol.hpp"
+#include "diagnose/why/link_name.hpp"
 #include "import/input_error.hpp"
 #include "import/suggest.hpp"
 #include "lower/conventions.hpp"

@@ -6,8 +6,6 @@
 namespace convoke {
 namespace {
 
-constexpr bool harmless = true;
-
 bool is_in_x87(const Value& value) { return value.piece_count != 0 && value.pieces()[0].reg.bank == Bank::x87; }
 
 /// The transfers that carry more than the reader's padding.

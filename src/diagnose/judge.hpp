@@ -15,6 +15,9 @@ struct Delivery {
     bool reader_copies = false;
 };
 
+/// A name for `is_harmless` in a list of initialisers.
+constexpr bool harmless = true;
+
 struct Judgement {
     Fault fault;
     bool is_harmless = false;

@@ -6,7 +6,7 @@
 
 #include <set>
 
-#include "diagnose/format_run.hpp"
+#include "diagnose/printf/format_run.hpp"
 #include "diagnose/remarks.hpp"
 #include "import/input_error.hpp"
 
@@ -172,11 +172,11 @@ private:
             report.message = (run_.dialect.is_scanf ? "for the buffer's size, it " : "for its *, it ") + report.message;
         }
         if (outcome.is_wrong()) {
-            report.verdict = Verdict::wrong;
+            report.verdict = FormatVerdict::wrong;
         } else if (outcome.trouble == Trouble::luck || !report.breaks_on.empty()) {
-            report.verdict = Verdict::lucky;
+            report.verdict = FormatVerdict::lucky;
         }
-        if (report.verdict != Verdict::right) report.fix = fix(outcome);
+        if (report.verdict != FormatVerdict::right) report.fix = fix(outcome);
         return report;
     }
 
@@ -191,9 +191,9 @@ private:
                       report.argument,
                       report.reader,
                       index};
-        if (report.verdict == Verdict::wrong) {
+        if (report.verdict == FormatVerdict::wrong) {
             run_.diff.mismatches.push_back(std::move(remark));
-        } else if (report.verdict == Verdict::lucky) {
+        } else if (report.verdict == FormatVerdict::lucky) {
             remark.message += report.breaks_on.empty() ? "; that works by luck, since C leaves it undefined"
                                                        : format("; that works here by luck, and breaks on {}",
                                                                 fmt::join(report.breaks_on, ", "));

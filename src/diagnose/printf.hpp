@@ -20,9 +20,9 @@ struct FormatCall {
     Source types{};
 };
 
-enum class Verdict : std::uint8_t { right, lucky, wrong };
+enum class FormatVerdict : std::uint8_t { right, lucky, wrong };
 
-constexpr std::string_view name_of(Verdict verdict) {
+constexpr std::string_view name_of(FormatVerdict verdict) {
     return std::to_array<std::string_view>({"right", "lucky", "wrong"})[static_cast<std::size_t>(verdict)];
 }
 
@@ -38,7 +38,7 @@ struct ConversionReport {
     /// Its parameter in `diff.callee`, and the argument meant for it in `diff.caller`, if any.
     ValueId reader{};
     ValueId argument{};
-    Verdict verdict = Verdict::right;
+    FormatVerdict verdict = FormatVerdict::right;
     /// What it really reads, in one sentence without a full stop.
     std::string message{};
     /// For a lucky one: the targets on which the same call goes wrong.

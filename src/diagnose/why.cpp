@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "diagnose/why_words.hpp"
+#include "diagnose/why/words.hpp"
 
 namespace convoke {
 namespace {

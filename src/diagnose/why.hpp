@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "binary/binary.hpp"
-#include "diagnose/link_log.hpp"
-#include "diagnose/link_name.hpp"
+#include "diagnose/why/link_log.hpp"
+#include "diagnose/why/link_name.hpp"
 
 namespace convoke {
 

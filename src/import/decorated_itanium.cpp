@@ -4,7 +4,7 @@
 
 #include "import/decorated.hpp"
 
-namespace convoke {
+namespace convoke::itanium_names {
 namespace {
 
 using namespace llvm::itanium_demangle;
@@ -188,9 +188,7 @@ void read_node(const Node* node, Demangled& out) {
     }
 }
 
-}  // namespace
-
-std::optional<Demangled> demangle_itanium(std::string_view symbol) {
+std::optional<Demangled> demangle(std::string_view symbol) {
     if (!symbol.starts_with("_Z")) return std::nullopt;
     ManglingParser<Arena> parser(symbol.begin(), symbol.end());
     const Node* root = parser.parse();
@@ -202,4 +200,9 @@ std::optional<Demangled> demangle_itanium(std::string_view symbol) {
     return out;
 }
 
-}  // namespace convoke
+}  // namespace
+}  // namespace convoke::itanium_names
+
+std::optional<convoke::Demangled> convoke::demangle_itanium(std::string_view symbol) {
+    return itanium_names::demangle(symbol);
+}

@@ -4,7 +4,7 @@
 
 #include "import/decorated.hpp"
 
-namespace convoke {
+namespace convoke::microsoft_names {
 namespace {
 
 using namespace llvm::ms_demangle;
@@ -108,9 +108,7 @@ void read_function(const FunctionSymbolNode& function, Demangled& out) {
     out.is_variadic = signature.IsVariadic;
 }
 
-}  // namespace
-
-std::optional<Demangled> demangle_microsoft(std::string_view symbol) {
+std::optional<Demangled> demangle(std::string_view symbol) {
     Demangler demangler;
     const SymbolNode* root = demangler.parse(symbol);
     if (demangler.Error || root == nullptr) return std::nullopt;
@@ -133,4 +131,9 @@ std::optional<Demangled> demangle_microsoft(std::string_view symbol) {
     return out;
 }
 
-}  // namespace convoke
+}  // namespace
+}  // namespace convoke::microsoft_names
+
+std::optional<convoke::Demangled> convoke::demangle_microsoft(std::string_view symbol) {
+    return microsoft_names::demangle(symbol);
+}

@@ -11,7 +11,6 @@ namespace {
 
 using isa::Purpose;
 using listing::Passage;
-using listing::Role;
 
 std::size_t callers_step(const Passage& passage, const Timeline& timeline) {
     switch (passage.purpose) {
@@ -33,8 +32,8 @@ std::size_t callees_step(const Passage& passage, const Timeline& timeline) {
     return passage.purpose == Purpose::send_result ? timeline.at(Moment::result) : timeline.at(Moment::ret) - 1;
 }
 
-Excerpt excerpt_of(const Call& call, Role role, const Timeline& timeline) {
-    const bool is_caller = role == Role::caller;
+Excerpt excerpt_of(const Call& call, listing::Role role, const Timeline& timeline) {
+    const bool is_caller = role == listing::Role::caller;
     Excerpt excerpt{is_caller ? "A caller" : "The callee", is_caller
                                                                ? "emit --as caller: it takes the values from args[]"
                                                                : "emit --as callee: it hands the values to a C body"};
@@ -60,7 +59,7 @@ Excerpt excerpt_of(const Call& call, Role role, const Timeline& timeline) {
 
 std::vector<Excerpt> excerpts_of(const Call& call, const Timeline& timeline) {
     if (!call.plan.facts.is_native) return {};
-    return {excerpt_of(call, Role::caller, timeline), excerpt_of(call, Role::callee, timeline)};
+    return {excerpt_of(call, listing::Role::caller, timeline), excerpt_of(call, listing::Role::callee, timeline)};
 }
 
 }  // namespace convoke

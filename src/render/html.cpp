@@ -49,11 +49,11 @@ private:
     std::string text_;
 };
 
-void write_text(OStream& json, llvm::StringRef key, std::string_view text) {
+void write_unless_empty(OStream& json, llvm::StringRef key, std::string_view text) {
     if (!text.empty()) json.attribute(key, printable(text));
 }
 
-void write_texts(OStream& json, llvm::StringRef key, const std::vector<std::string>& texts) {
+void write_all_unless_empty(OStream& json, llvm::StringRef key, const std::vector<std::string>& texts) {
     if (texts.empty()) return;
     json.attributeArray(key, [&] {
         for (const std::string& text : texts) json.value(printable(text));
@@ -61,23 +61,23 @@ void write_texts(OStream& json, llvm::StringRef key, const std::vector<std::stri
 }
 
 void write_fact(OStream& json, const Fact& fact) {
-    write_text(json, "label", fact.label);
-    write_text(json, "text", fact.text);
-    write_text(json, "reason", fact.reason);
+    write_unless_empty(json, "label", fact.label);
+    write_unless_empty(json, "text", fact.text);
+    write_unless_empty(json, "reason", fact.reason);
     if (fact.is_code) json.attribute("code", true);
 }
 
 void write_message(OStream& json, const Message& message) {
-    write_text(json, "tone", name_of(message.tone));
-    write_text(json, "text", message.text);
-    write_text(json, "detail", message.detail);
+    write_unless_empty(json, "tone", name_of(message.tone));
+    write_unless_empty(json, "text", message.text);
+    write_unless_empty(json, "detail", message.detail);
 }
 
 void write_contrast(OStream& json, const Contrast& contrast) {
-    write_text(json, "label", contrast.label);
+    write_unless_empty(json, "label", contrast.label);
     json.attribute("differs", contrast.differs());
-    write_texts(json, "texts", contrast.texts);
-    write_texts(json, "reasons", contrast.reasons);
+    write_all_unless_empty(json, "texts", contrast.texts);
+    write_all_unless_empty(json, "reasons", contrast.reasons);
 }
 
 /// The line that a pointer holding `stack` points into. The first line is the caller's frame.
@@ -92,9 +92,9 @@ class PageData {
 public:
     void add_chapter(const Chapter& chapter) {
         chapters_.push_back(pool_.add([&](OStream& json) {
-            write_text(json, "name", chapter.name);
+            write_unless_empty(json, "name", chapter.name);
             pool_.write_list(json, "stories", chapter.stories, std::bind_front(&PageData::write_story, this));
-            write_texts(json, "targets", chapter.targets);
+            write_all_unless_empty(json, "targets", chapter.targets);
             pool_.write_list(json, "contrasts", chapter.contrasts, write_contrast);
         }));
     }
@@ -108,18 +108,18 @@ private:
         constexpr std::size_t columns = 24;
         pool_.write_list(json, key, tiles_of(cells, colour, columns), [&](OStream& inner, const Tile& tile) {
             inner.attribute("share", std::lround(tile.share * 1000));
-            write_text(inner, "classes", tile.classes);
-            write_text(inner, "label", tile.label);
-            write_text(inner, "tooltip", tile.tooltip);
+            write_unless_empty(inner, "classes", tile.classes);
+            write_unless_empty(inner, "label", tile.label);
+            write_unless_empty(inner, "tooltip", tile.tooltip);
         });
     }
 
     void write_line(OStream& json, const Line& line) {
-        write_text(json, "place", line.box().place);
-        write_text(json, "entry", line.box().entry_address);
-        write_text(json, "frame", line.box().frame_address);
-        write_text(json, "title", line.title);
-        write_texts(json, "notes", line.notes);
+        write_unless_empty(json, "place", line.box().place);
+        write_unless_empty(json, "entry", line.box().entry_address);
+        write_unless_empty(json, "frame", line.box().frame_address);
+        write_unless_empty(json, "title", line.title);
+        write_all_unless_empty(json, "notes", line.notes);
         if (line.is_wrong) json.attribute("wrong", true);
         pool_.write_list(json, "slots", line.slots, [&](OStream& inner, const Holding& slot) {
             write_cells(inner, "cells", slot.box.cells, slot.colour);
@@ -132,28 +132,28 @@ private:
     void write_section(OStream& json, llvm::StringRef key, const Section& section) {
         if (section.lines.empty()) return;
         json.attribute(key, pool_.add([&](OStream& inner) {
-            write_text(inner, "title", section.title);
-            write_text(inner, "hint", section.hint);
+            write_unless_empty(inner, "title", section.title);
+            write_unless_empty(inner, "hint", section.hint);
             pool_.write_list(inner, "lines", section.lines, std::bind_front(&PageData::write_line, this));
         }));
     }
 
     void write_excerpt(OStream& json, const Excerpt& excerpt) {
-        write_text(json, "title", excerpt.title);
-        write_text(json, "hint", excerpt.hint);
+        write_unless_empty(json, "title", excerpt.title);
+        write_unless_empty(json, "hint", excerpt.hint);
         pool_.write_list(json, "parts", excerpt.parts, [](OStream& inner, const Excerpt::Part& part) {
-            write_text(inner, "comment", part.comment);
-            write_text(inner, "code", part.code);
+            write_unless_empty(inner, "comment", part.comment);
+            write_unless_empty(inner, "code", part.code);
             inner.attribute("step", part.step);
         });
     }
 
     void write_story(OStream& json, const Story& story) {
-        write_text(json, "tab", story.tab);
-        write_text(json, "title", story.title);
-        write_text(json, "subtitle", story.subtitle);
-        write_text(json, "sp", story.stack_pointer);
-        write_text(json, "fp", story.frame_pointer);
+        write_unless_empty(json, "tab", story.tab);
+        write_unless_empty(json, "title", story.title);
+        write_unless_empty(json, "subtitle", story.subtitle);
+        write_unless_empty(json, "sp", story.stack_pointer);
+        write_unless_empty(json, "fp", story.frame_pointer);
         pool_.write_list(json, "messages", story.messages, write_message);
         pool_.write_list(json, "sides", story.sides, write_fact);
         write_section(json, "registers", story.registers);
@@ -161,11 +161,11 @@ private:
         write_section(json, "result", story.result);
         write_section(json, "cleanup", story.cleanup);
         pool_.write_list(json, "steps", story.steps, [&](OStream& inner, const Step& step) {
-            if (step.actor != Side::nobody) write_text(inner, "actor", name_of(step.actor));
-            write_text(inner, "title", step.title);
-            write_texts(inner, "sentences", step.sentences);
-            write_text(inner, "code", step.code);
-            write_texts(inner, "faults", step.faults);
+            if (step.actor != Side::nobody) write_unless_empty(inner, "actor", name_of(step.actor));
+            write_unless_empty(inner, "title", step.title);
+            write_all_unless_empty(inner, "sentences", step.sentences);
+            write_unless_empty(inner, "code", step.code);
+            write_all_unless_empty(inner, "faults", step.faults);
             inner.attribute("spLine", line_at(story.stack, step.stack_pointer));
             inner.attribute("fpLine", line_at(story.stack, step.frame_pointer));
         });

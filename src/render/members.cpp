@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t most_shown = 12;
 constexpr std::size_t most_collected = 256;
 /// Of array elements that are named one by one, and of a union's members that are listed.
-constexpr std::uint32_t most_listed = 4;
+constexpr std::uint32_t most_members = 4;
 
 bool has_name(const Field& field) { return field.name != nullptr && *field.name != '\0'; }
 
@@ -20,10 +20,10 @@ std::string path_to(const Field& field, const std::string& path) {
 
 std::string alternatives_of(const Type& type) {
     std::string names;
-    for (const Field& field : type.fields.first(std::min<std::size_t>(type.fields.size(), most_listed))) {
+    for (const Field& field : type.fields.first(std::min<std::size_t>(type.fields.size(), most_members))) {
         names += fmt::format("{}{}", names.empty() ? "" : "|", has_name(field) ? field.name : "(unnamed)");
     }
-    return fmt::format(".{{{}{}}}", names, type.fields.size() > most_listed ? "|..." : "");
+    return fmt::format(".{{{}{}}}", names, type.fields.size() > most_members ? "|..." : "");
 }
 
 class Collector {
@@ -105,7 +105,7 @@ private:
         const std::uint32_t end = std::min(offset + size, end_);
         const std::uint32_t first = (begin - offset) / element.size;
         const std::uint32_t last = (end - offset - 1) / element.size;
-        if (last - first >= most_listed) return add(begin, end - begin, fmt::format("{}[{}..{}]", path, first, last));
+        if (last - first >= most_members) return add(begin, end - begin, fmt::format("{}[{}..{}]", path, first, last));
         for (std::uint32_t index = first; index <= last; ++index) {
             visit(element, offset + index * element.size, fmt::format("{}[{}]", path, index));
         }

@@ -8,7 +8,7 @@
 namespace convoke {
 namespace {
 
-Style style_of(Verdict verdict) {
+Style style_of(FormatVerdict verdict) {
     return std::to_array({style::good, style::warning, style::bad}).at(static_cast<std::size_t>(verdict));
 }
 
@@ -32,7 +32,7 @@ void write_heading(TextWriter& out, const FormatReport& report) {
     const Target& target = report.diff.caller.function.target;
     const std::string where = fmt::format("{} on {}, with {}", report.function, target.name, report.library);
     if (!report.diff.is_compatible()) return write_labelled(out, {"wrong", style::bad}, where);
-    if (std::ranges::count(report.conversions, Verdict::lucky, &ConversionReport::verdict) != 0) {
+    if (std::ranges::count(report.conversions, FormatVerdict::lucky, &ConversionReport::verdict) != 0) {
         return write_labelled(out, {"works by luck", style::warning}, where);
     }
     write_labelled(out, {"right", style::good}, where);

@@ -13,7 +13,7 @@
 namespace convoke {
 namespace {
 
-constexpr std::size_t most_listed = 12;
+constexpr std::size_t most_sentences = 12;
 
 std::string as_sentence(std::string phrase) {
     const bool starts_with_a_name = phrase.starts_with("va_");
@@ -162,7 +162,7 @@ private:
         std::vector<std::string> sentences;
         for (const ShownValue& shown : callee_.values) {
             if (shown.is_result() || shown.value.pieces().empty()) continue;
-            if (sentences.size() == most_listed) {
+            if (sentences.size() == most_sentences) {
                 sentences.emplace_back("And so on.");
                 break;
             }
@@ -212,7 +212,7 @@ private:
                        : fmt::format("{} ends {} bytes {} where it began.", machine_.stack_pointer, std::abs(drift),
                                      drift < 0 ? "below" : "above")};
         for (const ShownValue& shown : caller_.values) {
-            if (shown.value.destroyed_by == Side::caller && !shown.is_result() && sentences.size() < most_listed) {
+            if (shown.value.destroyed_by == Side::caller && !shown.is_result() && sentences.size() < most_sentences) {
                 sentences.push_back(fmt::format("The caller destroys {}.", shown.name));
             }
         }

@@ -169,14 +169,14 @@ Story story_of(const FormatReport& report) {
     story.sides = {{"The call passes", variadic_types(diff.caller.function)},
                    {"The format reads", variadic_types(diff.callee.function)}};
 
-    const bool is_lucky = std::ranges::count(report.conversions, Verdict::lucky, &ConversionReport::verdict) > 0;
+    const bool is_lucky = std::ranges::count(report.conversions, FormatVerdict::lucky, &ConversionReport::verdict) > 0;
     story.messages = {!diff.is_compatible() ? Message{Tone::bad, "Wrong here", describe_parting(story)}
                       : is_lucky            ? Message{Tone::warning, "Works here by luck"}
                                             : Message{Tone::good, "Right"}};
     add_findings(story, diff);
     for (const ConversionReport& conversion : report.conversions) {
         if (!conversion.fix.empty()) story.facts.push_back({"fix " + conversion.text, conversion.fix});
-        if (conversion.verdict != Verdict::lucky) continue;
+        if (conversion.verdict != FormatVerdict::lucky) continue;
         story.messages.push_back(
             {Tone::plain, conversion.message, fmt::format("It breaks on {}", fmt::join(conversion.breaks_on, ", "))});
     }

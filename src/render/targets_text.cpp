@@ -16,7 +16,7 @@ namespace convoke {
 namespace {
 
 constexpr std::size_t most_side_by_side = 3;
-constexpr std::size_t longest_symbol = 120;
+constexpr std::size_t widest_symbol = 120;
 
 /// A column for each target, then each one's stack.
 void write_side_by_side(TextWriter& out, const std::vector<const Call*>& calls) {
@@ -82,7 +82,7 @@ std::vector<Fact> brief_cells(const Call& call, bool columns_for_arguments) {
     if (columns_for_arguments && call.plan.constant)
         cells.push_back({constant_name(call), fmt::format("{}", call.plan.constant->value)});
     cells.push_back({"pops", fmt::format("{}", call.plan.callee_pops)});
-    cells.push_back({"symbol", clip(call.symbol, longest_symbol)});
+    cells.push_back({"symbol", clip(call.symbol, widest_symbol)});
     return cells;
 }
 

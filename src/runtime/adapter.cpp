@@ -36,7 +36,7 @@ void forward(void* result, void* const* given, void* user) {
              : convoke_call(&adapter.to(), adapter.function, result, args);
 }
 
-isa::Code write_stub(const isa::Setting& setting, const Adapter& adapter) {
+isa::Code write_adapter_stub(const isa::Setting& setting, const Adapter& adapter) {
     return isa::write_adapter(setting, adapter.from().recipe, adapter.to().recipe,
                               {offsetof(Adapter, function), adapter.bound});
 }
@@ -44,7 +44,7 @@ isa::Code write_stub(const isa::Setting& setting, const Adapter& adapter) {
 convoke_status compile_adapter(const os::Lock& held, Annex& annex) {
     auto& adapter = reinterpret_cast<Adapter&>(annex);
     adapter.has_tried_compiling.store(true, std::memory_order_relaxed);
-    if (const convoke_status status = compile<write_stub>(held, adapter, adapter.port.entry)) return status;
+    if (const convoke_status status = compile<write_adapter_stub>(held, adapter, adapter.port.entry)) return status;
     static constinit std::uint64_t last_number = 0;
     if (adapter.from().number == 0) adapter.from().number = ++last_number;
     if (adapter.bound_bits != 0) adapter.to().memo = {adapter.from().number, adapter.bound_bits, adapter.port.entry};
@@ -52,7 +52,7 @@ convoke_status compile_adapter(const os::Lock& held, Annex& annex) {
 }
 
 /// Adapters to one plan warm up together, so that short-lived ones get compiled too.
-void receive(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
+void receive_and_forward(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
     auto& adapter = *static_cast<Adapter*>(record);
     Warmth& warmth = adapter.to().adapters;
     warmth.count([](const os::Lock&) {});
@@ -71,7 +71,7 @@ void for_each_argument(const Recipe& to, const void* const* bound, auto visit) {
 
 std::uint32_t result_size(const convoke_plan& plan) { return plan.returns_this ? 0 : plan.recipe.result.size; }
 
-convoke_status check(const convoke_plan& caller, const convoke_plan& to, const void* const* bound) {
+convoke_status check_adaptable(const convoke_plan& caller, const convoke_plan& to, const void* const* bound) {
     const Recipe& from = caller.recipe;
     const auto is_bound = [&](const Object& object) {
         const bool is_bytes = object.lifetime.copy == nullptr && object.lifetime.destroy == nullptr;
@@ -119,8 +119,8 @@ Adapter* new_adapter(const convoke_plan& from, const convoke_plan& to, const voi
     });
     return new (memory) Adapter{.annex = {{}, forward<false>, memory, &from, &to, nullptr},
                                 .function = nullptr,
-                                .port = {isa::callback_gate(from.port.is_quick), receive, from.port.vector_width,
-                                         from.port.mmx_use, from.port.is_quick},
+                                .port = {isa::callback_gate(from.port.is_quick), receive_and_forward,
+                                         from.port.vector_width, from.port.mmx_use, from.port.is_quick},
                                 .bound = {places, count},
                                 .bound_bits = count < 64 ? bits : 0,
                                 .has_tried_compiling = false};
@@ -136,7 +136,7 @@ convoke_status convoke_adapter_new(const convoke_plan* from, const convoke_plan*
     *out = nullptr;
     if (from == nullptr || to == nullptr || (function == nullptr && !to->recipe.dispatch.slot))
         return CONVOKE_NULL_ARGUMENT;
-    if (const convoke_status status = check(*from, *to, bound)) return status;
+    if (const convoke_status status = check_adaptable(*from, *to, bound)) return status;
     const std::uint32_t size = size_of_adapter(to->recipe, bound);
     if (size > limits::bytes) return CONVOKE_LIMIT_EXCEEDED;
     Adapter* adapter = new_adapter(*from, *to, bound, size);

@@ -43,7 +43,7 @@ convoke_status judge(const Watch& watch, const Promise& promise, convoke_violati
 }
 
 #if CONVOKE_HAS_WARY_CALL
-isa::Code write_stub(const isa::Setting& setting, const Recipe& recipe) {
+isa::Code write_guarded_stub(const isa::Setting& setting, const Recipe& recipe) {
     const bool suits = recipe.preserved == setting.plain.preserved &&
                        (recipe.integers_in & recipe.preserved.integer) == 0 && !is_custom(recipe.convention) &&
                        recipe.mmx_use == 0 && recipe.result.x87_count <= 1 && !recipe.dispatch.slot;
@@ -86,7 +86,7 @@ convoke_status convoke_guarded_call(const convoke_plan* plan, void (*function)()
     if (plan == nullptr) return CONVOKE_NULL_ARGUMENT;
 #if CONVOKE_HAS_WARY_CALL
     plan->guards.count([&](const os::Lock& held) {
-        if (plan->objects.empty()) compile<write_stub>(held, plan->recipe, plan->guard_entry);
+        if (plan->objects.empty()) compile<write_guarded_stub>(held, plan->recipe, plan->guard_entry);
     });
     if (GuardEntry* entry = plan->guard_entry.load(std::memory_order_acquire))
         return call_compiled(entry, plan->recipe, function, result, args, violation);

@@ -12,7 +12,8 @@ namespace convoke {
 namespace {
 
 convoke_status status_of(const Refusal& refusal, const Signature& signature) {
-    if (refusal.reason == Rule::too_many_bytes || refusal.reason == Rule::too_many_members) return CONVOKE_LIMIT_EXCEEDED;
+    if (refusal.reason == Rule::too_many_bytes || refusal.reason == Rule::too_many_members)
+        return CONVOKE_LIMIT_EXCEEDED;
     if (signature.custom != nullptr) return CONVOKE_BAD_PLACE;
     return refusal.type != nullptr ? CONVOKE_UNSUPPORTED_TYPE : CONVOKE_UNSUPPORTED_CONVENTION;
 }

@@ -24,7 +24,7 @@ std::optional<Convention> list_convention(convoke_convention given) {
     return is_known ? std::optional(va_convention_of(host_target, declared)) : std::nullopt;
 }
 
-convoke_status check(const convoke_type* given, const void* value) {
+convoke_status check_variadic(const convoke_type* given, const void* value) {
     if (given == nullptr || value == nullptr) return CONVOKE_NULL_ARGUMENT;
     const Type& type = given->type;
     if (type.kind == Kind::void_type || type.kind == Kind::array) return CONVOKE_BAD_TYPE;
@@ -124,7 +124,7 @@ using namespace convoke;
 
 convoke_status convoke_varargs_next(convoke_varargs* list, const convoke_type* type, void* value) {
     if (list == nullptr) return CONVOKE_NULL_ARGUMENT;
-    if (const convoke_status status = check(type, value)) return status;
+    if (const convoke_status status = check_variadic(type, value)) return status;
     return read_next(*reinterpret_cast<VaPosition*>(list), type->type, static_cast<std::byte*>(value));
 }
 
@@ -138,7 +138,7 @@ convoke_status convoke_varargs_new(convoke_convention convention, const convoke_
     // Enough for a slot and its padding, or else for an address and an aligned copy.
     std::uint64_t room = copy_align;
     for (std::size_t index = 0; index < count; ++index) {
-        if (const convoke_status status = check(types[index], values[index])) return status;
+        if (const convoke_status status = check_variadic(types[index], values[index])) return status;
         const Type& type = types[index]->type;
         room += std::uint64_t{type.size} + std::max(type.align, copy_align) + sizeof(void*);
         if (room > limits::bytes) return CONVOKE_LIMIT_EXCEEDED;

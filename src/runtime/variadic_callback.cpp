@@ -49,23 +49,23 @@ NativeList start_list(const VaStart& start, isa::Registers& registers, std::byte
     return list;
 }
 
-void handle(void* result, void* const* args, void* user) {
+void handle_variadic(void* result, void* const* args, void* user) {
     auto& arrival = *static_cast<Arrival*>(user);
     arrival.handler(result, args, &arrival.rest, arrival.user);
 }
 
-void handle_and_destroy(void* result, void* const* args, void* user) {
-    handle_with_objects(static_cast<Arrival*>(user)->plan, handle, result, args, user);
+void handle_variadic_and_destroy(void* result, void* const* args, void* user) {
+    handle_with_objects(static_cast<Arrival*>(user)->plan, handle_variadic, result, args, user);
 }
 
-void receive(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
+void receive_variadic(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
     const auto& callback = *static_cast<const VariadicCallback*>(record);
     const convoke_plan& plan = *callback.annex.plan;
     const VaStart& start = *plan.varargs;
     alignas(16) SaveAreas areas;
     Arrival arrival{plan, callback.handler, callback.annex.user, {}};
     store(arrival.rest, {start.target, start.convention, start_list(start, registers, stack, areas.data())});
-    convoke_handler* handler = callee_destroys_any(plan) ? handle_and_destroy : handle;
+    convoke_handler* handler = callee_destroys_any(plan) ? handle_variadic_and_destroy : handle_variadic;
     interpret_callback(plan.recipe, registers, stack, {reinterpret_cast<void (*)()>(handler), &arrival, nullptr});
 }
 
@@ -87,7 +87,7 @@ convoke_status convoke_variadic_callback_new(const convoke_plan* plan, convoke_v
     const std::uint8_t saved_width = va_layout_of(plan->varargs->target, plan->varargs->convention).vectors.stride;
     auto* made =
         new (memory) VariadicCallback{.annex = {{}, nullptr, user, plan, nullptr, compile_nothing},
-                                      .port = {isa::convoke_callback_gate, receive,
+                                      .port = {isa::convoke_callback_gate, receive_variadic,
                                                std::max(plan->port.vector_width, saved_width), plan->port.mmx_use},
                                       .handler = handler};
     return new_callback(os::Lock(), made->annex, out, &made->port);

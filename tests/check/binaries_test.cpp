@@ -5,7 +5,7 @@
 
 #include "check/workshop.hpp"
 
-namespace convoke::testing {
+namespace convoke::testing::binaries_test {
 namespace {
 
 using ::testing::HasSubstr;
@@ -213,4 +213,4 @@ TEST(Binaries, OfSeveralTargetsAreEachHeldOnTheirOwn) {
 }
 
 }  // namespace
-}  // namespace convoke::testing
+}  // namespace convoke::testing::binaries_test

@@ -5,7 +5,7 @@
 
 #include "check/workshop.hpp"
 
-namespace convoke::testing {
+namespace convoke::testing::bindings_test {
 namespace {
 
 using ::testing::HasSubstr;
@@ -261,4 +261,4 @@ TEST(Bindings, TakeTypesFromAssembliesAtHandAndGuessAtNoOthers) {
 }
 
 }  // namespace
-}  // namespace convoke::testing
+}  // namespace convoke::testing::bindings_test

@@ -12,7 +12,7 @@
 #include "import/dotnet/image.hpp"
 #include "import/dotnet/imports.hpp"
 
-namespace convoke::testing {
+namespace convoke::testing::layout_test {
 namespace {
 
 constexpr std::size_t struct_count = 300;
@@ -141,4 +141,4 @@ TEST(Metadata, ThatIsSpoiltIsReadOrRefused) {
 }
 
 }  // namespace
-}  // namespace convoke::testing
+}  // namespace convoke::testing::layout_test

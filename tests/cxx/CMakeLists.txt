@@ -1,8 +1,6 @@
 convoke_test(cxx_tests convoke_static)
 target_sources(cxx_tests PRIVATE foreign/liars.S)
 target_compile_options(cxx_tests PRIVATE -Wno-psabi)
-# The standard headers take longer to compile than the tests do.
-set_target_properties(cxx_tests PROPERTIES UNITY_BUILD ON)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "86")
   find_program(CONVOKE_CLANGXX clang++-19 REQUIRED)

@@ -12,7 +12,7 @@
 #include "import/source.hpp"
 #include "lower/conventions.hpp"
 
-namespace convoke::testing {
+namespace convoke::testing::compare_test {
 namespace {
 
 constexpr std::string_view definitions = R"(
@@ -234,4 +234,4 @@ TEST(Compare, PredictsWhatMismatchedCallsReallyDeliver) {
 }
 
 }  // namespace
-}  // namespace convoke::testing
+}  // namespace convoke::testing::compare_test

@@ -5,7 +5,7 @@
 
 #include "diagnose/answer.hpp"
 
-namespace convoke::testing {
+namespace convoke::testing::diff_test {
 namespace {
 
 using ::testing::ElementsAre;
@@ -277,4 +277,4 @@ TEST(Diff, TextFitsAHundredColumnsWithoutColour) {
 }
 
 }  // namespace
-}  // namespace convoke::testing
+}  // namespace convoke::testing::diff_test

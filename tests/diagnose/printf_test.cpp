@@ -6,9 +6,9 @@
 #include <sstream>
 
 #include "diagnose/answer.hpp"
-#include "diagnose/format_run.hpp"
+#include "diagnose/printf/format_run.hpp"
 
-namespace convoke::testing {
+namespace convoke::testing::printf_test {
 namespace {
 
 using ::testing::Contains;
@@ -167,7 +167,8 @@ TEST(Printf, TellsLuckFromRight) {
     const auto breaks_on = [](const char* format, const char* arguments, const char* target) {
         const FormatReport report = check_format({"", format, arguments}, *find_target(target));
         EXPECT_TRUE(report.diff.is_compatible());
-        EXPECT_EQ(report.conversions.back().verdict == Verdict::lucky, !report.conversions.back().breaks_on.empty());
+        EXPECT_EQ(report.conversions.back().verdict == FormatVerdict::lucky,
+                  !report.conversions.back().breaks_on.empty());
         return report.conversions.back().breaks_on;
     };
     EXPECT_THAT(breaks_on("%lu", "size_t", "x86_64-linux-gnu"),
@@ -245,4 +246,4 @@ TEST(Printf, TextUnderlinesTheConversionWithinAHundredColumns) {
 }
 
 }  // namespace
-}  // namespace convoke::testing
+}  // namespace convoke::testing::printf_test

@@ -7,7 +7,7 @@
 #include "diagnose/places.hpp"
 #include "import/source.hpp"
 
-namespace convoke::testing {
+namespace convoke::testing::symbol_test {
 namespace {
 
 using ::testing::Contains;
@@ -189,4 +189,4 @@ TEST(Symbol, AgreesWithTheSourceOfRealObjectFiles) {
 }
 
 }  // namespace
-}  // namespace convoke::testing
+}  // namespace convoke::testing::symbol_test

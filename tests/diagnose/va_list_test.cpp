@@ -10,7 +10,7 @@
 #include "import/source.hpp"
 #include "lower/rules.hpp"
 
-namespace convoke::testing {
+namespace convoke::testing::va_list_test {
 namespace {
 
 constexpr std::string_view definitions = R"(
@@ -137,4 +137,4 @@ TEST(VaList, MatchesClangForAppleAndMicrosoft) {
 }
 
 }  // namespace
-}  // namespace convoke::testing
+}  // namespace convoke::testing::va_list_test

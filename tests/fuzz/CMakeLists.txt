@@ -16,7 +16,7 @@ foreach(fuzzer ${fuzzers})
     if(NOT object IN_LIST built)
       list(APPEND built ${object})
       add_custom_command(OUTPUT ${object}.o DEPENDS ${PROJECT_SOURCE_DIR}/${source} DEPFILE ${object}.d
-        COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${FUZZ_COMPILER} ${flags} -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
+        COMMAND ${FUZZ_COMPILER} ${flags} -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
                 -isystem ${llvm_includedir} -MD -MF ${object}.d -c ${PROJECT_SOURCE_DIR}/${source} -o ${object}.o)
     endif()
   endforeach()

@@ -1,4 +1,5 @@
-// sources: src/cli/call/arguments.cpp src/cli/call/scalars.cpp src/cli/call/memory.cpp src/cli/call/strings.cpp src/import/suggest.cpp
+// sources: src/cli/call/arguments.cpp src/cli/call/scalars.cpp src/cli/call/memory.cpp src/cli/call/strings.cpp
+// src/import/suggest.cpp
 #include <array>
 
 #include "cli/call/arguments.hpp"

@@ -1,6 +1,6 @@
-// sources: src/diagnose/link_log.cpp src/diagnose/link_lines.cpp src/diagnose/link_message.cpp
-// src/diagnose/link_microsoft.cpp
-#include "diagnose/link_log.hpp"
+// sources: src/diagnose/why/link_log.cpp src/diagnose/why/link_lines.cpp src/diagnose/why/link_message.cpp
+// src/diagnose/why/link_microsoft.cpp
+#include "diagnose/why/link_log.hpp"
 
 #include <cstdlib>
 

@@ -3,6 +3,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 
 # Nothing refers to a file of rows, so an archive would drop it.
 add_library(harness_objects OBJECT ${sources})
+convoke_unite(harness_objects)
 target_link_libraries(harness_objects PUBLIC convoke_tool test_process)
 # These work on every byte of every call.
 set_source_files_properties(batch.cpp places.cpp probe.cpp program.cpp trial.cpp engines/story.cpp

@@ -10,7 +10,7 @@ namespace convoke::harness {
 namespace {
 
 /// The compiler demands the first four types of any system unit.
-constexpr std::string_view prelude = R"(unit system;
+constexpr std::string_view system_unit = R"(unit system;
 {{$optimization {optimization}}}
 interface
 type
@@ -113,7 +113,7 @@ std::string write_subject(const Subject& subject) {
 }  // namespace
 
 SourceFile write_pascal_source(const Batch& batch) {
-    std::string text = fmt::format(prelude, fmt::arg("optimization", batch.options.optimize ? "level2" : "off"),
+    std::string text = fmt::format(system_unit, fmt::arg("optimization", batch.options.optimize ? "level2" : "off"),
                                    fmt::arg("size", SHARED_SIZE), fmt::arg("kept", SHARED_KEPT),
                                    fmt::arg("kept_size", SHARED_KEPT_SIZE));
     for (const Subject& subject : batch.subjects) {

@@ -1,7 +1,5 @@
 convoke_test(libffi_test convoke_libffi)
 target_compile_options(libffi_test PRIVATE -Wno-psabi)
-# GoogleTest's header is most of the cost of each file.
-set_target_properties(libffi_test PROPERTIES UNITY_BUILD ON)
 
 # The survey is built against each header, and runs on each library.
 if(CMAKE_CROSSCOMPILING)

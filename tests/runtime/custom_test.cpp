@@ -65,7 +65,7 @@ Result<CallPlan> subtraction(const char* spoiled) {
 }
 
 /// Interpreted, and then compiled.
-struct CustomConvention : testing::TestWithParam<bool> {
+struct CustomConvention : ::testing::TestWithParam<bool> {
     static void prepare(const CallPlan& plan) { ASSERT_EQ(GetParam() ? plan.compile() : CONVOKE_OK, CONVOKE_OK); }
     static void prepare(const convoke_callback* callback) {
         ASSERT_EQ(GetParam() ? convoke_callback_compile(callback) : CONVOKE_OK, CONVOKE_OK);
@@ -79,7 +79,7 @@ struct CustomConvention : testing::TestWithParam<bool> {
     int result = 0;
     convoke_violation violation{};
 };
-INSTANTIATE_TEST_SUITE_P(Tiers, CustomConvention, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(Tiers, CustomConvention, ::testing::Bool());
 
 TEST_P(CustomConvention, CallsAssembly) {
     const CallPlan plan = subtraction(all_ruined.c_str()).value();

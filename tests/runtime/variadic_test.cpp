@@ -29,9 +29,9 @@ struct Large {
     int a, b, c, d, e, f, g;
     bool operator==(const Large&) const = default;
 };
-struct alignas(16) Aligned {
+struct alignas(16) AlignedPair {
     long long a, b;
-    bool operator==(const Aligned&) const = default;
+    bool operator==(const AlignedPair&) const = default;
 };
 struct Doubles {
     double a, b;
@@ -97,14 +97,14 @@ struct List {
 // Each runs out of both banks of registers, and has values that fit one only in part.
 using Scalars = List<int, double, long long, int, long double, double, double, int, Widest, double, double, int, double,
                      double, long long, double, double, int, long double, Widest, int>;
-using Structs = List<Small, Doubles, Mixed, Floats, Large, Pair, Floats, int, Aligned, Floats, double, Pair, Mixed, int,
-                     Aligned, Floats, Small, Doubles, Large, double>;
+using Structs = List<Small, Doubles, Mixed, Floats, Large, Pair, Floats, int, AlignedPair, Floats, double, Pair, Mixed,
+                     int, AlignedPair, Floats, Small, Doubles, Large, double>;
 using Gaps = List<int, int, int, int, Pair, int, Pair, int, double, double, double, double, double, double, double,
                   Floats, double>;
 
 template <typename>
-struct Variadic : testing::Test {};
-using Lists = testing::Types<Scalars, Structs, Gaps>;
+struct Variadic : ::testing::Test {};
+using Lists = ::testing::Types<Scalars, Structs, Gaps>;
 TYPED_TEST_SUITE(Variadic, Lists);
 
 template <typename Values, typename F, typename... Named>

@@ -18,7 +18,6 @@ add_test(NAME stress_soak COMMAND soak 2 1)
 
 # The linker sends each request for memory, of both libraries, through faults.cpp.
 convoke_test(stress_test stress_subject $<FILTER:$<TARGET_OBJECTS:convoke_libffi>,EXCLUDE,unwinder> convoke_static)
-set_target_properties(stress_test PROPERTIES UNITY_BUILD ON)
 target_include_directories(stress_test PRIVATE ${PROJECT_SOURCE_DIR}/include/convoke/libffi)
 target_compile_definitions(stress_test PRIVATE CONVOKE_SHARED_LIBRARY="$<TARGET_FILE:convoke>"
                                                CONVOKE_LIBFFI="$<TARGET_FILE:convoke_libffi>")

@@ -16,7 +16,6 @@ add_custom_command(OUTPUT ${subject} DEPENDS msvc/subject.cpp msvc/msvcrt.def ${
 
 convoke_test(windows_test convoke)
 target_sources(windows_test PRIVATE ${subject})
-set_target_properties(windows_test PROPERTIES UNITY_BUILD ON)
 
 # The other suites take the static library and the compiler's DLLs.
 add_executable(all_static programs/all_static.cpp)

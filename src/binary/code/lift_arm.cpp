@@ -7,9 +7,9 @@ namespace {
 constexpr Cell arm32_link = 14;
 constexpr Cell arm32_pc = 15;
 
-class Lifter {
+class ArmLifter {
 public:
-    Lifter(const Decoded& decoded, const Decoder& decoder, const Image& image, Instruction& out)
+    ArmLifter(const Decoded& decoded, const Decoder& decoder, const Image& image, Instruction& out)
         : decoded_(decoded),
           opcode_(*decoded.opcode),
           image_(image),
@@ -346,7 +346,7 @@ private:
 }  // namespace
 
 void lift_arm(const Decoded& decoded, const Decoder& decoder, const Image& image, Instruction& out) {
-    Lifter(decoded, decoder, image, out).lift();
+    ArmLifter(decoded, decoder, image, out).lift();
 }
 
 }  // namespace convoke::binary

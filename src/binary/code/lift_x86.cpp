@@ -28,9 +28,9 @@ struct Places {
     [[nodiscard]] std::span<const Place> all() const { return {items.data(), size}; }
 };
 
-class Lifter {
+class X86Lifter {
 public:
-    Lifter(const Decoded& decoded, const Meaning& meaning, const Image& image, Instruction& out)
+    X86Lifter(const Decoded& decoded, const Meaning& meaning, const Image& image, Instruction& out)
         : decoded_(decoded), opcode_(*decoded.opcode), meaning_(meaning), image_(image), out_(out) {
         sort_operands();
     }
@@ -316,7 +316,7 @@ void lift_x86(const Decoded& decoded, const Image& image, Instruction& out) {
     if (meanings.size() <= decoded.number) meanings.resize(decoded.number + 1);
     std::optional<Meaning>& meaning = meanings[decoded.number];
     if (!meaning) meaning = meaning_of(*decoded.opcode);
-    Lifter(decoded, *meaning, image, out).lift();
+    X86Lifter(decoded, *meaning, image, out).lift();
 }
 
 }  // namespace convoke::binary

@@ -28,13 +28,13 @@ std::string declarator(const std::string& type, const std::string& name) {
     return name.empty() || type.ends_with('*') || type.ends_with('&') ? type + name : type + " " + name;
 }
 
-struct Storage {
+struct DebugStorage {
     std::shared_ptr<DwarfTypes> types;
     std::vector<const Type*> params{};
 };
 
 DebugSignature signature_of(const DWARFDie& function, const std::shared_ptr<DwarfTypes>& types) {
-    const auto storage = std::make_shared<Storage>(types);
+    const auto storage = std::make_shared<DebugStorage>(types);
     DebugSignature debug{.result_type = spelling_of(type_of(function)), .storage = storage};
     Signature& signature = debug.signature;
     // The copy of a function that is also inlined may list only the parameters that it uses.

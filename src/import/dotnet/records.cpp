@@ -23,7 +23,7 @@ std::string base_name(Definition definition) {
     return base && base.table != Table::type_spec ? definition.module->full_name(base) : "";
 }
 
-CharSet charset_of(std::uint32_t type_flags) {
+CharSet charset_of_type(std::uint32_t type_flags) {
     constexpr std::array sets{CharSet::ansi, CharSet::unicode, CharSet::automatic, CharSet::ansi};
     return sets.at(type_flags >> 16 & 3);
 }
@@ -126,7 +126,7 @@ const Type* Marshaller::record(const ManagedType& type, Definition definition, b
         if (!inherited->fields.empty()) place(inherited, nullptr, 0);
     }
 
-    const Rules rules{is_raw, is_wide(charset_of(flags)),
+    const Rules rules{is_raw, is_wide(charset_of_type(flags)),
                       target_.system != System::windows && is_for_framework(module)};
     std::optional<Cursor> inline_array = module.attribute(definition.type, "InlineArrayAttribute");
     for (const Token field : tables.list(definition.type, column::type_def::fields)) {

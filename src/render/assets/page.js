@@ -108,8 +108,10 @@ function drawListings(indexes, parts) {
         parts.push([node, part.step]);
         return node;
     };
-    return element('.listings', resolve(indexes).flatMap(
-        listing => [element('h2', listing.title), small(listing.hint), ...resolve(listing.parts).map(drawPart)]));
+    return element(
+        '.listings',
+        resolve(indexes).flatMap(
+            listing => [element('h2', listing.title), small(listing.hint), ...resolve(listing.parts).map(drawPart)]));
 }
 
 function drawStage(story) {

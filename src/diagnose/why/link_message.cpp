@@ -5,13 +5,13 @@
 
 #include <array>
 
-#include "diagnose/link_lines.hpp"
+#include "diagnose/why/link_lines.hpp"
 
 namespace convoke {
 namespace {
 
 using llvm::StringRef;
-using Kind = LinkMessage::Kind;
+using MessageKind = LinkMessage::Kind;
 using Family = Platform::Family;
 
 /// "undefined reference" in the translations that come with binutils, and in German.
@@ -76,7 +76,7 @@ LinkMessage read_gnu(StringRef line, std::size_t phrase) {
     const StringRef before = line.take_front(colon == line.npos ? 0 : colon);
     StringRef sentence = line.substr(colon == line.npos ? 0 : colon + 2).split(", version ").first;
     LinkMessage message{.platform = platform_in(before)};
-    if (sentence.consume_front("undefined reference to symbol ")) message.kind = Kind::indirect;
+    if (sentence.consume_front("undefined reference to symbol ")) message.kind = MessageKind::indirect;
     // lld has no quotes, and names the option that would silence it.
     const std::size_t option = sentence.find(" [--no-allow");
     message.symbol = (option != sentence.npos ? after(sentence.take_front(option), "reference to ")
@@ -117,7 +117,7 @@ LinkMessage read_apple(StringRef before) {
     return {.linker = Linker::apple, .symbol = name.str(), .platform = {.family = Family::apple}};
 }
 
-LinkMessage about_file(Kind kind, StringRef file, StringRef line, StringRef processor = "") {
+LinkMessage about_file(MessageKind kind, StringRef file, StringRef line, StringRef processor = "") {
     StringRef words = line;
     for (const StringRef label : {"error: ", "warning: ", "ld: ", "ld.bfd: ", "ld.exe: "}) {
         if (words.contains(label)) words = after(words, label);
@@ -133,16 +133,17 @@ LinkMessage about_file(Kind kind, StringRef file, StringRef line, StringRef proc
 std::optional<LinkMessage> read_file_fault(StringRef line) {
     const auto has = [&](StringRef phrase) { return line.contains(phrase); };
     const auto file_before = [&](StringRef phrase) { return last_part(line.split(phrase).first); };
-    constexpr Kind wrong = Kind::wrong_architecture;
+    constexpr MessageKind wrong = MessageKind::wrong_architecture;
     if (has(" uses VFP register arguments")) {
         // One of the two is the output, and nothing tells which.
-        return about_file(Kind::float_abi, "", line);
+        return about_file(MessageKind::float_abi, "", line);
     }
     if (has("incompatible Tag_ABI_VFP_args"))
-        return about_file(Kind::float_abi, file_before(": incompatible Tag"), line);
+        return about_file(MessageKind::float_abi, file_before(": incompatible Tag"), line);
     if (has("can't link") && has("-float modules"))
-        return about_file(Kind::float_abi, file_before(": can't link"), line);
-    if (has("different floating-point ABI")) return about_file(Kind::float_abi, file_before(": cannot link"), line);
+        return about_file(MessageKind::float_abi, file_before(": can't link"), line);
+    if (has("different floating-point ABI"))
+        return about_file(MessageKind::float_abi, file_before(": cannot link"), line);
     if (has(" architecture of input file ")) {
         return about_file(wrong, after(line, "input file ").split(" is incompatible").first, line,
                           after(line, "incompatible with ").split(' ').first);
@@ -160,19 +161,19 @@ std::optional<LinkMessage> read_file_fault(StringRef line) {
         if (has(phrase)) return about_file(wrong, file_before(phrase), line);
     }
     if (has("skipping incompatible "))
-        return about_file(Kind::skipped_file, after(line, "skipping incompatible ").split(" wh").first, line);
+        return about_file(MessageKind::skipped_file, after(line, "skipping incompatible ").split(" wh").first, line);
     if (has("ignoring file ")) {
         for (const StringRef phrase : {"required architecture ", "being linked ", ", building for "}) {
             const StringRef processor = after(line, phrase).split(' ').first;
             if (has(phrase))
-                return about_file(Kind::skipped_file,
+                return about_file(MessageKind::skipped_file,
                                   after(line, "ignoring file ").split(", ").first.split("': ").first, line,
                                   processor.substr(processor.find('-') + 1));
         }
     }
     for (const StringRef phrase : {"cannot find -l", "unable to find library -l", "library not found for -l"}) {
         if (has(phrase))
-            return about_file(Kind::missing_library,
+            return about_file(MessageKind::missing_library,
                               after(line, phrase).take_until([](char c) { return c == ' '; }).rtrim(':'), line);
     }
     return std::nullopt;
@@ -212,7 +213,7 @@ std::optional<LinkMessage> read_message(StringRef line) {
     if (line.contains(" by linking to") && line.contains_insensitive("resolving ")) {
         const auto [wanted, found] = line.substr(line.find_insensitive("resolving ") + 10).split(" by linking to");
         if (found.trim().empty()) return LinkMessage{};
-        return LinkMessage{.kind = Kind::fixed_up,
+        return LinkMessage{.kind = MessageKind::fixed_up,
                            .linker = Linker::lld,
                            .symbol = wanted.trim().str(),
                            .hints = {{found.trim().take_while(is_symbol_character).str()}},
@@ -221,7 +222,7 @@ std::optional<LinkMessage> read_message(StringRef line) {
     if (line.contains("hidden symbol ") && line.contains(" is referenced by DSO")) {
         const auto [name, file] = after(line, "hidden symbol ").split(" is referenced by DSO").first.rsplit(" in ");
         const std::string symbol = between_quotes(name).str();
-        return LinkMessage{.kind = Kind::hidden,
+        return LinkMessage{.kind = MessageKind::hidden,
                            .symbol = symbol,
                            .hints = {{symbol, file.str()}},
                            .platform = {.family = Family::elf}};

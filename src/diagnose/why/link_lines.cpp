@@ -1,4 +1,4 @@
-#include "diagnose/link_lines.hpp"
+#include "diagnose/why/link_lines.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,4 +1,4 @@
-#include "diagnose/format_run.hpp"
+#include "diagnose/printf/format_run.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "diagnose/link_log.hpp"
+#include "diagnose/why/link_log.hpp"
 
 namespace convoke {
 

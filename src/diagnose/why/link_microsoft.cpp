@@ -3,7 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "diagnose/link_lines.hpp"
+#include "diagnose/why/link_lines.hpp"
 
 namespace convoke {
 namespace {

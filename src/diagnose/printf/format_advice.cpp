@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
-#include "diagnose/format_run.hpp"
+#include "diagnose/printf/format_run.hpp"
 
 namespace convoke {
 namespace {

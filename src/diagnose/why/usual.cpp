@@ -1,4 +1,4 @@
-#include "diagnose/why_usual.hpp"
+#include "diagnose/why/usual.hpp"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>

@@ -1,4 +1,4 @@
-#include "diagnose/why_search.hpp"
+#include "diagnose/why/search.hpp"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

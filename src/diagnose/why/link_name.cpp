@@ -1,4 +1,4 @@
-#include "diagnose/link_name.hpp"
+#include "diagnose/why/link_name.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,8 +1,8 @@
-#include "diagnose/why_words.hpp"
+#include "diagnose/why/words.hpp"
 
 #include <fmt/format.h>
 
-#include "diagnose/why_usual.hpp"
+#include "diagnose/why/usual.hpp"
 #include "lower/undecorate.hpp"
 
 namespace convoke {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/why_search.hpp"
+#include "diagnose/why/search.hpp"
 
 namespace convoke {
 

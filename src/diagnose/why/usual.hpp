@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/link_name.hpp"
+#include "diagnose/why/link_name.hpp"
 
 namespace convoke {
 

@@ -1,17 +1,17 @@
-#include "diagnose/link_log.hpp"
+#include "diagnose/why/link_log.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <map>
 #include <tuple>
 
-#include "diagnose/link_lines.hpp"
+#include "diagnose/why/link_lines.hpp"
 
 namespace convoke {
 namespace {
 
 using llvm::StringRef;
-using Kind = LinkMessage::Kind;
+using MessageKind = LinkMessage::Kind;
 
 constexpr std::size_t max_hints = 16;
 
@@ -24,7 +24,7 @@ public:
         ++distance_;
         if (line.contains(">>> ")) {
             read_lld(line.split(">>> ").second.trim());
-        } else if (message_.kind == Kind::indirect && line.contains(": error adding symbols: DSO missing")) {
+        } else if (message_.kind == MessageKind::indirect && line.contains(": error adding symbols: DSO missing")) {
             const StringRef before = line.split(": error adding").first;
             message_.hints = {{message_.symbol, (before.contains(": ") ? before.rsplit(": ").second : before).str()}};
         } else if (message_.linker == Linker::apple) {
@@ -148,11 +148,12 @@ std::vector<LinkMessage> read_link_log(std::string_view log) {
             continue;
         }
         sequel.reset();
-        if (message->symbol.empty() && message->kind < Kind::wrong_architecture) continue;
+        if (message->symbol.empty() && message->kind < MessageKind::wrong_architecture) continue;
         if (message->linker == Linker::apple) message->platform.complete(apple);
         const bool names_object = llvm::any_of(std::array{".o", ".so", ".a("},
                                                [&](StringRef mark) { return StringRef(message->file).contains(mark); });
-        if (message->linker == Linker::gnu && message->kind == Kind::unresolved && !names_object && !object.empty())
+        if (message->linker == Linker::gnu && message->kind == MessageKind::unresolved && !names_object &&
+            !object.empty())
             message->file = object;
         message->line = number;
         sequel.emplace(messages.emplace_back(std::move(*message)));
