@@ -25,7 +25,8 @@ else()
     set(CMAKE_EXE_LINKER_FLAGS_INIT
         "-Wl,--dynamic-linker=/usr/${prefix}/lib/ld-linux.so.2,-rpath,/usr/${prefix}/lib,--disable-new-dtags")
   else()
-    set(CMAKE_CROSSCOMPILING_EMULATOR qemu-${CMAKE_SYSTEM_PROCESSOR} -L /usr/${prefix})
+    # After fork, QEMU 7 may wait for ever for a lock of GLib's own allocator.
+    set(CMAKE_CROSSCOMPILING_EMULATOR env G_SLICE=always-malloc qemu-${CMAKE_SYSTEM_PROCESSOR} -L /usr/${prefix})
   endif()
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
     # Signing return addresses with the architecture's own cipher would take most of QEMU's time.

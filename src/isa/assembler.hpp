@@ -6,6 +6,11 @@
 
 #include "model/plan.hpp"
 
+#if defined(__clang__) && defined(__ELF__)
+// As GCC makes it, so that a C program links the static library without the C++ one.
+asm(".weak __cxa_pure_virtual");
+#endif
+
 namespace convoke::isa {
 
 /// An integer register's number.

@@ -25,7 +25,7 @@ public:
         std::istringstream output(llvm.out);
         auto expected = lines_.begin();
         for (std::string line; std::getline(output, line);) {
-            std::istringstream words(line.substr(0, line.find("//")));
+            std::istringstream words(line.substr(0, std::min(line.find("//"), line.find("# "))));
             std::string found;
             for (std::string word; words >> word;) found += (found.empty() ? "" : " ") + word;
             if (found.empty() || found.starts_with('.')) continue;

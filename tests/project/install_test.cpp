@@ -30,7 +30,7 @@ TEST_F(Installed, PkgConfigLinksCProgramsEachWay) {
 }
 
 TEST_F(Installed, TheLibffiReplacementStaysInItsOwnFolder) {
-    EXPECT_EQ(shell(R"(cd "$PREFIX"; find . -name '*ffi*' -not -type d | LC_ALL=C sort)"),
+    EXPECT_EQ(shell(R"(cd "$PREFIX"; find . -name '*ffi*' -not -type d -not -name '*.md' | LC_ALL=C sort)"),
               "./include/convoke/libffi/ffi.h\n./include/convoke/libffi/ffitarget.h\n./lib/convoke/libffi.so\n"
               "./lib/convoke/libffi.so.8\n./lib/convoke/pkgconfig/libffi.pc\n");
     folder.write("version.c", "#include <ffi.h>\n#include <stdio.h>\nint main(void) { puts(ffi_get_version()); }\n");

@@ -1,11 +1,11 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Mangle.h>
-#include <clang/AST/TypeLoc.h>
 #include <clang/Basic/SourceManager.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "import/clang/convention.hpp"
 #include "import/clang/custom.hpp"
 #include "import/clang/declarations.hpp"
 #include "import/clang/types.hpp"
@@ -20,148 +20,6 @@ using clang::FunctionDecl;
 using clang::NamedDecl;
 using clang::QualType;
 using llvm::dyn_cast;
-
-struct Keyword {
-    Convention convention;
-    std::string_view spelling;
-    clang::attr::Kind attribute;
-    /// What Clang makes of it where it has an effect.
-    clang::CallingConv effect;
-};
-
-// toolchain.cpp says why `__register` and `__clrcall` look as they do.
-constexpr auto keywords = std::to_array<Keyword>({
-    {Convention::x86_cdecl, "__cdecl", clang::attr::CDecl, clang::CC_C},
-    {Convention::x86_stdcall, "__stdcall", clang::attr::StdCall, clang::CC_X86StdCall},
-    {Convention::x86_fastcall, "__fastcall", clang::attr::FastCall, clang::CC_X86FastCall},
-    {Convention::x86_thiscall, "__thiscall", clang::attr::ThisCall, clang::CC_X86ThisCall},
-    {Convention::x86_vectorcall, "__vectorcall", clang::attr::VectorCall, clang::CC_X86VectorCall},
-    {Convention::x86_pascal, "__pascal", clang::attr::Pascal, clang::CC_X86Pascal},
-    {Convention::x86_register, "__register", clang::attr::M68kRTD, clang::CC_M68kRTD},
-    {Convention::clrcall, "__clrcall", clang::attr::AMDGPUKernelCall, clang::CC_AMDGPUKernelCall},
-    {Convention::sysv64, "__attribute__((sysv_abi))", clang::attr::SysVABI, clang::CC_X86_64SysV},
-    {Convention::win64, "__attribute__((ms_abi))", clang::attr::MSABI, clang::CC_Win64},
-    {Convention::aapcs, "__attribute__((pcs(\"aapcs\")))", clang::attr::Pcs, clang::CC_AAPCS},
-    {Convention::aapcs_vfp, "__attribute__((pcs(\"aapcs-vfp\")))", clang::attr::Pcs, clang::CC_AAPCS_VFP},
-});
-
-/// GCC's attributes that change a call and that Clang does not know.
-constexpr auto unmodelled_attributes = std::to_array<std::string_view>({"sseregparm", "callee_pop_aggregate_return"});
-
-template <typename Value>
-const Keyword* find_keyword(const Value& value, Value Keyword::* column) {
-    const auto* found = std::ranges::find(keywords, value, column);
-    return found == keywords.end() ? nullptr : found;
-}
-
-[[noreturn]] void refuse_convention(std::string_view name) {
-    throw Unsupported(
-        fmt::format("Convoke does not model '{}', which changes how the function is called. "
-                    "`convoke targets` lists the conventions that it does.",
-                    name));
-}
-
-/// The declaration's own parameter list, if it has one and not just a typedef's name.
-clang::FunctionTypeLoc written_function(const NamedDecl& declaration) {
-    const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration);
-    const clang::TypeSourceInfo* info = alias != nullptr
-                                            ? alias->getTypeSourceInfo()
-                                            : llvm::cast<clang::DeclaratorDecl>(declaration).getTypeSourceInfo();
-    for (clang::TypeLoc part = info != nullptr ? info->getTypeLoc() : clang::TypeLoc(); part;
-         part = part.getNextTypeLoc()) {
-        if (const auto function = part.getAs<clang::FunctionTypeLoc>()) return function;
-    }
-    return {};
-}
-
-/// Finds the convention as it is written, which Clang's canonical type forgets where it has no effect.
-class ConventionReader {
-public:
-    ConventionReader(const Unit& unit, Signature& signature) : unit_(unit), signature_(signature) {}
-
-    void read(const NamedDecl& declaration, const clang::FunctionType& type) {
-        const clang::CallingConv effect = type.getCallConv();
-        const Keyword* effective = find_keyword(effect, &Keyword::effect);
-        if (effective == nullptr) refuse_convention(clang::FunctionType::getNameForCallConv(effect));
-        if (type.getExtInfo().getNoCallerSavedRegs()) refuse_convention("no_caller_saved_registers");
-        if (declaration.hasAttr<clang::AnyX86InterruptAttr>() || declaration.hasAttr<clang::ARMInterruptAttr>() ||
-            declaration.hasAttr<clang::RISCVInterruptAttr>()) {
-            refuse_convention("interrupt");
-        }
-        signature_.regparm = static_cast<std::uint8_t>(type.getRegParmType());
-        refuse_regparm_long_double(type);
-
-        for (const clang::Decl* other : declaration.redecls()) {
-            if (other == &declaration || !other->isImplicit()) read_written(*llvm::cast<NamedDecl>(other));
-        }
-        // The attribute's argument is not in the sugar, and a template's instance may have no sugar at all.
-        const bool is_method = signature_.kind != FunctionKind::plain;
-        const bool is_default = effect == clang::CC_C || effect == unit_.context().getDefaultCallingConvention(
-                                                                       signature_.is_variadic, is_method);
-        if (signature_.convention == Convention::unspecified ? !is_default : effect == clang::CC_AAPCS_VFP) {
-            signature_.convention = effective->convention;
-        }
-    }
-
-    /// Null when no declaration has a decompiler's notation.
-    [[nodiscard]] const pasted::CustomNotation* notation() const { return notation_; }
-
-private:
-    /// On Microsoft's target a `long double` is a `double` to the model, but not to Clang's regparm.
-    void refuse_regparm_long_double(const clang::FunctionType& type) const {
-        const auto* prototype = dyn_cast<clang::FunctionProtoType>(&type);
-        const clang::ASTContext& context = unit_.context();
-        if (signature_.regparm == 0 || prototype == nullptr || context.getTypeSize(context.LongDoubleTy) != 64) return;
-        const auto is_long_double = [&](QualType param) {
-            return context.hasSameUnqualifiedType(param, context.LongDoubleTy);
-        };
-        if (std::ranges::any_of(prototype->getParamTypes(), is_long_double)) {
-            throw Unsupported("Convoke does not model a long double under regparm on this target. Use double.");
-        }
-    }
-
-    void read_written(const NamedDecl& declaration) {
-        const clang::FunctionTypeLoc written = written_function(declaration);
-        if (const pasted::CustomNotation* found = written ? unit_.notation_at(written.getLParenLoc()) : nullptr) {
-            if (notation_ != nullptr && !notation_->agrees_with(*found)) {
-                throw Unsupported(
-                    "its declarations give different places. Keep one, or compare them with `convoke diff`.");
-            }
-            if (notation_ == nullptr) notation_ = found;
-        }
-        for (const std::string& name :
-             unit_.dropped_attributes(declaration, written ? written.getParensRange() : clang::SourceRange())) {
-            const std::string spelling = "__" + name;
-            if (std::ranges::count(unmodelled_attributes, name) > 0) refuse_convention(name);
-            if (name.starts_with("regparm")) signature_.regparm = static_cast<std::uint8_t>(name.back() & 3);
-            const Keyword* keyword = find_keyword(std::string_view(spelling), &Keyword::spelling);
-            if (keyword != nullptr && signature_.is_variadic) signature_.convention = keyword->convention;
-        }
-        const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration);
-        read_sugar(alias != nullptr ? alias->getUnderlyingType() : llvm::cast<clang::ValueDecl>(declaration).getType());
-    }
-
-    void read_sugar(QualType type) {
-        while (!type.isNull() && !llvm::isa<clang::FunctionType>(type)) {
-            if (const auto* alias = dyn_cast<clang::TypedefType>(type)) return read_written(*alias->getDecl());
-            if (const auto* adjusted = dyn_cast<clang::AdjustedType>(type))
-                return read_sugar(adjusted->getOriginalType());
-            if (const auto* attributed = dyn_cast<clang::AttributedType>(type)) {
-                if (const Keyword* keyword = find_keyword(attributed->getAttrKind(), &Keyword::attribute)) {
-                    signature_.convention = keyword->convention;
-                }
-                type = attributed->getModifiedType();
-                continue;
-            }
-            const QualType next = type->getLocallyUnqualifiedSingleStepDesugaredType();
-            type = next.getTypePtr() == type.getTypePtr() ? type->getPointeeType() : next;
-        }
-    }
-
-    const Unit& unit_;
-    Signature& signature_;
-    const pasted::CustomNotation* notation_ = nullptr;
-};
 
 /// C's default argument promotions.
 QualType promoted(QualType type, const ASTContext& context) {
@@ -266,9 +124,7 @@ private:
         function.result_type =
             spell(type->getReturnType()->isUndeducedType() ? result : type->getReturnType(), context_);
         function.declaration = prototype_text(function, result, arguments, method);
-        ConventionReader conventions(unit_, signature);
-        conventions.read(declaration, *type);
-        const pasted::CustomNotation* notation = conventions.notation();
+        const pasted::CustomNotation* notation = read_convention(unit_, declaration, *type, signature);
         if (notation != nullptr) restore_names(function, arguments);
         function.declaration = prototype_text(function, type->getReturnType(), arguments, method, notation);
         if (prototype == nullptr && notation == nullptr) {
@@ -369,8 +225,8 @@ private:
             fmt::format("{}({})", notation != nullptr ? name_in_notation(function.name, *notation) : function.name,
                         fmt::join(parts, ", "));
         if (signature.regparm > 0) text = fmt::format("__attribute__((regparm({}))) {}", signature.regparm, text);
-        if (const Keyword* keyword = find_keyword(signature.convention, &Keyword::convention)) {
-            text = fmt::format("{} {}", keyword->spelling, text);
+        if (const std::string_view keyword = keyword_of(signature.convention); !keyword.empty()) {
+            text = fmt::format("{} {}", keyword, text);
         }
         if (method == nullptr || (notation != nullptr && method->isStatic())) return spell(result, context_, text);
         if (method->isConst()) text += " const";

@@ -50,8 +50,10 @@ void build_engine(const testing::ScratchFolder& folder, const Platform& platform
 std::vector<Platform> platforms() {
     const auto under_qemu = [](std::string_view name, std::string_view options, const char* probe,
                                std::string_view processor = "max") {
+        // After fork, QEMU 7 may wait for ever for a lock of GLib's own allocator.
         return Platform{*find_target(name), fmt::format("{}-gcc {}", name, options), probe,
-                        fmt::format("qemu-{} -cpu {} -L /usr/{}", name.substr(0, name.find('-')), processor, name)};
+                        fmt::format("G_SLICE=always-malloc qemu-{} -cpu {} -L /usr/{}", name.substr(0, name.find('-')),
+                                    processor, name)};
     };
     const auto cortex_m4 = [](std::string_view name, std::string_view options) {
         return Platform{*find_target(name), fmt::format("arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb {}", options),

@@ -1,5 +1,5 @@
 // The faults of GCC 12 and Clang 19 on x86-64 that no Plan could, or should, agree with.
-// selftest/regression_test.cpp shows that each is real.
+// selftest/compiler_faults_test.cpp shows that each is real.
 #include <bit>
 
 #include "harness/rows/family.hpp"
@@ -17,7 +17,9 @@ bool confuses_va_arg(const Call& call) {
     const Signature& signature = call.function.signature;
     if (call.plan.convention == conventions_of(call.function.target).front()) return false;
     return std::ranges::any_of(call.plan.params.subspan(signature.named_count), [](const Value& value) {
-        return value.is_indirect() || value.type->size > 8 || !std::has_single_bit(value.type->size);
+        const Type& type = *value.type;
+        const bool is_one_float = type.kind == Kind::vector && type.count == 1 && !type.element->is_integer();
+        return value.is_indirect() || type.size > 8 || !std::has_single_bit(type.size) || is_one_float;
     });
 }
 

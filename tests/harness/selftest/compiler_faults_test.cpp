@@ -50,6 +50,8 @@ TEST(CompilerFaults, OnX86_64) {
          variadic({word, written("union { int __attribute__((vector_size(32))) v; } @")}), "internal compiler error"},
         {"x86_64-linux-gnu/gcc/win64", variadic({word, pair}), contradiction},
         {"x86_64-windows-gnu/gcc/sysv64", variadic({word, pair}), contradiction},
+        {"x86_64-windows-gnu/gcc/sysv64", variadic({word, vector_of("double", 8)}), contradiction},
+        {"x86_64-linux-gnu/gcc/sysv64", variadic({word, scalar("_Float16")}), "compiled caller: a1"},
         {"x86_64-linux-gnu/clang/sysv64",
          taking({written("union { float __attribute__((vector_size(16))) v; float x[8]; } @")}), "a0 arrives as"},
         {"x86_64-linux-gnu/clang/sysv64", variadic({word, word, word, word, word, scalar("__int128"), word}),
