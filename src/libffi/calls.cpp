@@ -39,8 +39,8 @@ void pass_chain(CallHook& hook, isa::Registers& registers, std::byte* /*frame*/)
 void call_until_compiled(ffi_cif* cif, void (*function)(), void* result, void** args) {
     Row& row = row_of(*cif);
     if (convoke_plan_is_compiled(row.plan) != 0) {
-        // Generated code ignores its first parameter, so a cif may stand there.
-        auto* const code = reinterpret_cast<Entry*>(reinterpret_cast<void (*)()>(row.plan->entry.load()));
+        // Generated code ignores its first parameter, so a cif may stand there. `entry` may still be the interpreter.
+        auto* const code = reinterpret_cast<Entry*>(reinterpret_cast<void (*)()>(row.plan->bare_entry.load()));
         for (std::atomic<Entry*>& entry : row.entries) {
             if (entry == call_until_compiled) entry = code;
         }

@@ -139,7 +139,8 @@ std::vector<Bytes> Program::run(std::span<const Script> scripts, std::size_t dea
         folder_.write("log", "");
         if (!folders.kept.empty()) {
             folder_.write("run", batch_.row->run + "\n");
-            std::filesystem::copy(folder_.path(), folders.kept, std::filesystem::copy_options::overwrite_existing);
+            using enum std::filesystem::copy_options;
+            std::filesystem::copy(folder_.path(), folders.kept, recursive | overwrite_existing);
         }
         // A limit on processor time ends a runaway without failing on a busy machine.
         const testing::Outcome outcome = shell("ulimit -t 10\n" + batch_.row->run);

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <barrier>
 #include <csetjmp>
 
 #include "cif.hpp"
@@ -68,6 +69,27 @@ TEST(Libffi, ThreadsPrepareTheSameSignaturesAtOnce) {
         auto* closure = static_cast<ffi_closure*>(ffi_closure_alloc(sizeof(ffi_closure), &code));
         for (int number = 0; number < 50'000; number += 50) expect_signature_to_work(number, closure, code);
         ffi_closure_free(closure);
+    });
+}
+
+TEST(Libffi, AThreadCallsWhileAnotherCompilesTheSignature) {
+    constexpr int thread_count = 2;
+    std::barrier together(thread_count);
+    testing::on_threads(thread_count, [&](int) {
+        long long zero = 0;
+        std::vector<void*> args(11, &zero);
+        for (unsigned number = 0; number < 1024; ++number) {
+            std::vector<ffi_type*> params{&ffi_type_sint};
+            for (unsigned bit = 1; bit < 1024; bit *= 2)
+                params.push_back((number & bit) != 0 ? &ffi_type_uint8 : &ffi_type_sint16);
+            Cif cif(&ffi_type_sint, params);
+            together.arrive_and_wait();
+            for (int use = 0; use < enough_to_compile; ++use) {
+                ffi_arg result = 0;
+                ffi_call(&cif, FFI_FN(+[](int first) { return first + 7; }), &result, args.data());
+                EXPECT_EQ(result, 7U);
+            }
+        }
     });
 }
 

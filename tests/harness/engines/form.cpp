@@ -138,6 +138,11 @@ std::optional<Form> form_in(const Dialect& dialect, const Subject& subject, std:
     if (dialect.target.cxx_abi != subject.call.function.target.cxx_abi && contains(subject.call, is_overlooked)) {
         return std::nullopt;
     }
+    // Nor can Clang's attribute, where G++ sees a move constructor that the class does not get.
+    const auto seems_movable = [](const Type& type) {
+        return type.traits.trivial_abi && type.traits.no_move && type.traits.nontrivial_move;
+    };
+    if (dialect.target.compiler != Compiler::gcc && contains(subject.call, seems_movable)) return std::nullopt;
     const Signature& own = subject.call.function.signature;
     const auto storage = std::make_shared<Storage>();
     for (std::size_t index = 0; index < own.params.size(); ++index) {
