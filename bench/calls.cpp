@@ -100,7 +100,7 @@ Table batches() {
                           std::ranges::transform(subject.params, std::back_inserter(columns), column_of);
                           return [&subject, columns, batch = make_batch(subject)](long count) {
                               for (; count > 0; count -= rows)
-                                  batch(subject.function, rows, columns.data(), &columns[1]);
+                                  batch(subject.function, std::size_t{rows}, columns.data(), &columns[1]);
                           };
                       }};
     };

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/JSON.h>
 
@@ -20,10 +19,13 @@ using llvm::json::OStream;
 class Pool {
 public:
     std::int64_t add(llvm::function_ref<void(OStream&)> write_keys) {
-        llvm::SmallString<512> object;
-        llvm::raw_svector_ostream stream(object);
+        std::string object;
+        llvm::raw_string_ostream stream(object);
+        // Strings are quoted one character at a time.
+        stream.SetBufferSize(512);
         OStream json(stream);
         json.object([&] { write_keys(json); });
+        stream.flush();
         const auto [entry, is_new] = indexes_.try_emplace(object, indexes_.size());
         if (is_new) {
             text_ += text_.empty() ? "[" : ",\n";

@@ -58,7 +58,7 @@ std::vector<std::string> wrap_at(std::string_view text, std::size_t columns, std
 }  // namespace
 
 std::string printable(std::string_view text) {
-    if (std::ranges::all_of(text, is_plain_ascii)) return std::string(text);
+    if (std::ranges::all_of(text, [](char c) { return is_plain_ascii(c) || c == '\n'; })) return std::string(text);
     std::string result;
     while (!text.empty()) {
         const std::string_view character = first_character(text);

@@ -53,9 +53,7 @@ void close_loop(std::vector<Instruction>& instructions, std::size_t size, Archit
     for (Instruction& instruction : instructions) instruction.starts_loop |= instruction.position == top;
 }
 
-}  // namespace
-
-std::vector<Instruction> disassemble(std::span<const std::byte> code, Architecture architecture, Syntax syntax) {
+std::vector<Instruction> decode(std::span<const std::byte> code, Architecture architecture, Syntax syntax) {
     LLVMDisasmContextRef context = context_for(architecture, syntax);
     auto* bytes = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(code.data()));
     std::vector<Instruction> instructions;
@@ -78,6 +76,16 @@ std::vector<Instruction> disassemble(std::span<const std::byte> code, Architectu
             close_loop(instructions, size, architecture);
     }
     return instructions;
+}
+
+}  // namespace
+
+std::vector<Instruction> disassemble(std::span<const std::byte> code, Architecture architecture, Syntax syntax) {
+    // A header's functions have few distinct stubs.
+    thread_local std::map<std::tuple<Architecture, Syntax, std::string>, std::vector<Instruction>> known;
+    std::tuple key(architecture, syntax, std::string(reinterpret_cast<const char*>(code.data()), code.size()));
+    if (const auto found = known.find(key); found != known.end()) return found->second;
+    return known.emplace(std::move(key), decode(code, architecture, syntax)).first->second;
 }
 
 }  // namespace convoke::listing
