@@ -21,6 +21,9 @@ public:
     void note_frame(isa::Word frame) {
         expected_[CONVOKE_FRAME_POINTER] = frame;
         expected_[static_cast<std::size_t>(std::countr_zero(preserved_.integer))] = ~frame;
+        vector_words_ = static_cast<std::uint32_t>(expected_vectors_[0].size());
+        for_each_bit(preserved_.vector,
+                     [&](std::uint32_t number) { expected_vectors_[number].fill(canary(64 + number)); });
     }
 
     /// Before the arguments are loaded.

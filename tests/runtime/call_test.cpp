@@ -119,7 +119,7 @@ TEST_P(EachWay, KeepsErrnoAlsoWhileCompilingItself) {
         ASSERT_EQ(seen, i);
     }
     // A hot batch compiles its loop, and so leaves its plan's single calls cold.
-    EXPECT_TRUE(swap.is_compiled() || GetParam().route == Route::batch);
+    EXPECT_TRUE(swap.is_compiled() || GetParam().route == Route::batch || GetParam().route == Route::guard);
 }
 
 TEST_P(EachWay, ThreadsShareOneWhileItCompilesItself) {

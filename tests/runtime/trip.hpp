@@ -14,7 +14,7 @@ namespace convoke::testing {
 using Untyped = Callback<void()>;
 using Handler = std::function<void(void* result, void* const* args)>;
 
-enum class Route : std::uint8_t { call, batch, adapter_from_c, adapter_to_c };
+enum class Route : std::uint8_t { call, batch, guard, adapter_from_c, adapter_to_c };
 
 struct Way {
     convoke_convention convention;
@@ -23,7 +23,7 @@ struct Way {
 };
 
 inline void PrintTo(const Way& way, std::ostream* out) {
-    const char* routes[] = {"call", "batch", "adapter_from_c", "adapter_to_c"};
+    const char* routes[] = {"call", "batch", "guard", "adapter_from_c", "adapter_to_c"};
     *out << "convention_" << way.convention << "_" << routes[static_cast<int>(way.route)]
          << (way.is_compiled ? "_compiled" : "_interpreted");
 }
@@ -33,7 +33,8 @@ inline std::vector<Way> every_way() {
     all.push_back(CONVOKE_USERCALL);
     std::vector<Way> ways;
     for (const convoke_convention convention : all) {
-        for (const Route route : {Route::call, Route::batch, Route::adapter_from_c, Route::adapter_to_c}) {
+        for (const Route route :
+             {Route::call, Route::batch, Route::guard, Route::adapter_from_c, Route::adapter_to_c}) {
             for (const bool is_compiled : {false, true}) ways.push_back({convention, route, is_compiled});
         }
     }
@@ -71,6 +72,10 @@ public:
     }
 
     void operator()(void* result, void* const* args) const {
+        if (route_ == Route::guard) {
+            EXPECT_EQ(convoke_guarded_call(caller_.get(), address(), result, args, nullptr), CONVOKE_OK);
+            return;
+        }
         if (route_ != Route::batch) return caller_.invoke(address(), result, args);
         std::vector<convoke_column> columns;
         for (std::size_t i = 0; i < caller_.parameter_count(); ++i) columns.push_back({args[i], 0});

@@ -53,6 +53,7 @@ private:
         function = {slot(3)};
         for (Gpr reg = 0; reg < 32; ++reg) {
             if ((plain.preserved.integer & bit(reg)) != 0) overwrite({Bank::integer, reg});
+            if ((plain.preserved.vector & bit(reg)) != 0) overwrite({Bank::vector, reg, plain.preserved_vector_bytes});
         }
     }
 

@@ -345,7 +345,6 @@ begin convoke_call_gate
     .cfi_endproc
 finish convoke_call_gate
 
-#if CONVOKE_HAS_WARY_CALL
 #ifdef __x86_64__
 #define SPARE r12
 #define SPARE32 r12d
@@ -362,10 +361,33 @@ finish convoke_call_gate
     .irp n, 12, 13, 14, 15
         \action r\n, \n
     .endr
-#else
-    \action esi, 6
-    \action edi, 7
 #endif
+#if defined(__i386__) || defined(_WIN64)
+    \action SI, 6
+    \action DI, 7
+#endif
+.endm
+.macro each_vector_canary action
+#ifdef _WIN64
+    .irp n, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+        \action \n
+    .endr
+#endif
+.endm
+.macro plant_vector number
+    movaps xmm\number, [rip + .Lvector_canaries + 16 * (\number - 6)]
+.endm
+// xmm5 gathers the bits that have changed.
+.macro compare_vector number
+    movaps xmm4, [rip + .Lvector_canaries + 16 * (\number - 6)]
+    xorps xmm4, xmm\number
+    orps xmm5, xmm4
+.endm
+.macro store_vector number
+    movups [rax + VECTOR(\number)], xmm\number
+.endm
+.macro define_vector_canary number
+    .quad CONVOKE_CANARY + 64 + \number, CONVOKE_CANARY + 64 + \number
 .endm
 .macro plant register, number
     mov \register, CONVOKE_CANARY + \number
@@ -380,10 +402,9 @@ finish convoke_call_gate
 begin convoke_wary_call
     .cfi_startproc
     LAND
-    pop BX
+    // On Win64 this spans the offsets at which the stub's unwind entry is in mid-prologue.
+    pop WORD [BP + RETURN]
     .cfi_def_cfa BP, MARK
-    .cfi_register R(ip), BX
-    mov [BP + RETURN], BX
     .cfi_offset R(ip), RETURN - MARK
     mov [BP + BOTTOM], SP
     mov BX, [BP + DEPARTURE]
@@ -404,6 +425,7 @@ begin convoke_wary_call
     mov BX, BP
     not BX
     each_canary plant
+    each_vector_canary plant_vector
     call [BP + FUNCTION]
 
     not BX
@@ -411,6 +433,15 @@ begin convoke_wary_call
     not BX
     jne .Lviolated
     each_canary check
+#ifdef _WIN64
+    xorps xmm5, xmm5
+    each_vector_canary compare_vector
+    xorps xmm4, xmm4
+    pcmpeqb xmm5, xmm4
+    pmovmskb ecx, xmm5
+    cmp ecx, 0xffff
+    jne .Lviolated
+#endif
     cmp SP, [BP + EXPECTED_SP]
     jne .Lviolated
     mov [BP + FUNCTION], AX
@@ -429,6 +460,7 @@ begin convoke_wary_call
 
 .Lviolated:
     recover
+    each_vector_canary store_vector
     store_x87
     mov byte ptr [AX + CONVOKE_IS_WARY_AT], 1
     cmp dword ptr [BP + EXPECTED_X87], 0
@@ -441,6 +473,19 @@ begin convoke_wary_call
     ret
     .cfi_endproc
 finish convoke_wary_call
+
+#ifdef _WIN64
+.Lwary_call_end:
+// It unwinds as the stub does whose frame it is in.
+.section .pdata
+.p2align 2
+    .rva convoke_wary_call, .Lwary_call_end, convoke_saving_unwind_entry
+
+CONSTANTS
+.p2align 4
+.Lvector_canaries:
+    each_vector_canary define_vector_canary
+.text
 #endif
 
 // On x86-64, r10 is the record and r11 the Port. On x86-32 the trampoline has made the frame:

@@ -30,9 +30,8 @@
 #define CONVOKE_WARY_DEPARTURE 29
 #else
 #define CONVOKE_WARY_DEPARTURE 7
-// It does not watch vector registers, some of which Win64 preserves.
-#define CONVOKE_HAS_WARY_CALL 1
 #endif
+#define CONVOKE_HAS_WARY_CALL 1
 #define CONVOKE_WARY_WORDS (CONVOKE_WARY_DEPARTURE + 9)
 
 #ifndef __ASSEMBLER__
