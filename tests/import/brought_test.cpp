@@ -171,7 +171,7 @@ TEST(BadInput, ExitsWithTheCauseAndTheWayOut) {
              {{"explain", "-"}, "does not compile", repeated("\xC3( not code ] ", 20000)},
              {{"explain", "-"}, "nesting", "int " + repeated("(", 5000) + "f" + repeated(")", 5000) + "(int)"},
              {{"explain", "-"}, "nested", "int f(int " + repeated("*", 200000) + ")"},
-             {{"explain", "-"}, "256 levels", nested + "void f(struct S3000)"},
+             {{"explain", "-"}, "S3000' is past the limit of 256 levels", nested + "void f(struct S3000)"},
              {{"explain", "-"}, "limit of 4096", "void f(" + repeated("int, ", 4096) + "int)"},
              {{"explain", "-"}, "tokens", doubling + "#define EAT(...)\n#define PASS(x) EAT(x)\nPASS(M40)"}}) {
         const Outcome outcome = run_convoke(row.arguments, {.input = row.input});

@@ -118,7 +118,7 @@ TEST_P(EachWay, KeepsErrnoAlsoWhileCompilingItself) {
         ASSERT_EQ(errno, -i);
         ASSERT_EQ(seen, i);
     }
-    // A hot batch compiles its loop, and so leaves its plan's single calls cold.
+    // A hot batch or guard compiles code of its own, and so leaves its plan's single calls cold.
     EXPECT_TRUE(swap.is_compiled() || GetParam().route == Route::batch || GetParam().route == Route::guard);
 }
 

@@ -108,7 +108,12 @@ const Type* TypeReader::convert(QualType type, std::uint32_t depth) {
         return Unsupported(
             fmt::format("'{}' is past the limit of {} {}. Pass a pointer to it.", spell(type, context_), limit, unit));
     };
-    if (depth > limits::nesting) throw too_large(limits::nesting, "levels of nesting");
+    if (depth == 0) outermost_ = type;
+    if (depth > limits::nesting) {
+        // The type at this depth is not to blame.
+        type = outermost_;
+        throw too_large(limits::nesting, "levels of nesting");
+    }
 
     TypeOrigin& origin = storage_.origins.emplace_back(TypeOrigin{.spelling = spell(canonical, context_)});
     Type result = shape(type, origin, depth + 1);

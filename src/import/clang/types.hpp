@@ -60,6 +60,7 @@ private:
     clang::ASTContext& context_;
     Target target_;
     TypeStorage& storage_;
+    clang::QualType outermost_;
     std::unordered_map<const void*, const Type*> known_;
     std::vector<std::pair<TypeOrigin*, const void*>> pending_pointers_;
 };
