@@ -152,9 +152,10 @@ private:
         if (words_.size() == function.params.size()) return function;
         const bool is_open = function.signature.is_variadic && varargs_.empty();
         throw InputError(fmt::format(
-            "{} takes {}{}{}, not {}. Give one for each parameter of `{}`, with braces and spaces in quotes.",
+            "{} takes {}{}{}, not {}. Give {}one for each parameter of `{}`, with braces and spaces in quotes.",
             function.name, is_open ? "at least " : "", count_of(function.params.size(), "argument"),
-            function.params.size() > named ? " with these --varargs" : "", words_.size(), function.declaration));
+            function.params.size() > named ? " with these --varargs" : "", words_.size(),
+            function.signature.kind != FunctionKind::plain ? "the object, and then " : "", function.declaration));
     }
 
     Function import_one(const Source& source, const std::string& varargs, const NameResolver& names) const {

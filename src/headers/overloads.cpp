@@ -43,6 +43,13 @@ OverloadName::OverloadName(std::string_view text) {
 }
 
 std::vector<Function> OverloadName::narrow(std::vector<Function> functions) const {
+    // The standard library has methods with most short names.
+    const auto is_incidental = [](const Function& function) { return function.is_system && !function.is_own; };
+    if (const auto wanted = std::ranges::find_if_not(functions, is_incidental); wanted != functions.end()) {
+        std::erase_if(functions, [&, name = wanted->name](const Function& function) {
+            return is_incidental(function) && function.name != name;
+        });
+    }
     if (parameters_.empty()) return functions;
     // `const` is needed only to tell two methods apart.
     for (const std::string& wanted : {parameters_, parameters_ + "const"}) {

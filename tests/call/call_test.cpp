@@ -158,7 +158,10 @@ TEST(Call, Overloads) {
         {{"shop::kind", "\"1\""}, R"("string")"},
         {{"shop::kind(long, long double)", "1", "2"}, R"("long double")"},
     });
+    const std::string header = source_folder() / "tests/call/subject/shop.hpp";
+    EXPECT_EQ(run_convoke({"call", SHOP_LIBRARY, header, "--function", "flip", "1"}).out, "0\n");
     expect_failure(2, {
+                          {{"shop::Item::label", "prefix"}, "Give the object, and then one for each parameter"},
                           {{"shop::kind", "1", "2"}, "suit 2 overloads alike"},
                           {{"overloaded", "1", "2", "3"}, "overloaded(int, const int &)"},
                       });

@@ -44,6 +44,7 @@ const std::string& motto() {
     return text;
 }
 
+int flip(int bit) { return 1 - bit; }
 int parse(const std::string& text) { return std::stoi(text); }
 
 std::string kind(int) { return "int"; }

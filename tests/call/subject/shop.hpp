@@ -13,6 +13,8 @@ std::string join(std::string left, const std::string& right, int times);
 void shout(std::string& text, std::string* copy);
 std::string_view tail(std::string_view text, int skipped);
 const std::string& motto();
+/// A class of <vector> has a method of this name.
+int flip(int bit);
 int parse(const std::string& text);
 
 std::string kind(int);
