@@ -170,7 +170,8 @@ struct Files {
             }
             if (!binaries.back().target()) {
                 throw InputError(
-                    format("{} is for {}, which Convoke has no target for. `convoke targets` lists those that it has.",
+                    format("{} is for {}, in an ABI that Convoke has no target for. `convoke targets` lists those that "
+                           "it has.",
                            path, binaries.back().members().front().processor));
             }
         }

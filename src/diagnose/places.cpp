@@ -62,10 +62,6 @@ std::string entry_address_name(std::int64_t stack, Architecture architecture) {
     }
 }
 
-std::string callee_place_name(const Piece& piece, Architecture architecture) {
-    return piece.reg ? register_name(piece.reg, architecture) : entry_address_name(piece.stack, architecture);
-}
-
 std::string place_names(const Value& value, Architecture architecture) {
     std::vector<std::string> names;
     for (const Piece& piece : value.pieces()) names.push_back(place_name(piece, architecture));

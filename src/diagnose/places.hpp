@@ -23,9 +23,6 @@ std::string address_name(std::string_view base, std::int64_t offset, Architectur
 /// A `stack` offset as the callee sees it at its first instruction. The return address may be at -4.
 std::string entry_address_name(std::int64_t stack, Architecture architecture);
 
-/// `rdi`, or `[esp+12]`: the same place at the callee's first instruction.
-std::string callee_place_name(const Piece& piece, Architecture architecture);
-
 /// All of a value's places: `xmm0, rdi`. Empty when it has none.
 std::string place_names(const Value& value, Architecture architecture);
 

@@ -148,7 +148,7 @@ private:
         for (std::size_t index = 0; index < tokens.size(); ++index) {
             if (pasted::is_convention(tokens[index]) || pasted::is_custom_mark(tokens[index])) return false;
         }
-        return target_.architecture == Architecture::x86_32 && target_.system == System::windows;
+        return target_.is_win32();
     }
 
     /// Windows writes its types in capitals.

@@ -126,7 +126,7 @@ void ffi_closure_free(void* closure) {
 
 ffi_status ffi_prep_closure_loc(ffi_closure* closure, ffi_cif* cif, ClosureHandler* handler, void* user, void* code) {
     if (!is_known(cif->abi)) return FFI_BAD_ABI;
-    write_trampoline(closure->tramp, row_of(*cif).port, code);
+    write_trampoline(closure->tramp, port_of(*cif), code);
     closure->cif = cif;
     closure->fun = handler;
     closure->user_data = user;

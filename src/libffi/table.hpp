@@ -85,4 +85,7 @@ Entry call_until_compiled, call_unlisted, call_discarding_result;
 /// Row 0's Port, in closures.cpp.
 const isa::Port* unlisted_port();
 
+/// Where a cif's closures arrive. A program may prepare them before the cif, which is zeroed until then.
+inline const isa::Port* port_of(const ffi_cif& cif) { return cif.flags == 0 ? unlisted_port() : row_of(cif).port; }
+
 }  // namespace convoke::libffi

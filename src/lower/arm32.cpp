@@ -89,7 +89,7 @@ private:
     /// GCC holds a struct that is aligned to its own size as an integer, and then keeps it in one register.
     [[nodiscard]] bool packs_halves(const Type& type, Homogeneous vectors, std::uint32_t single) const {
         return target_.compiler == Compiler::gcc && vectors.member->size == 2 && vectors.count > 1 &&
-               machine_mode(type).kind == MachineMode::integer && type.align >= type.size &&
+               machine_mode(type, Architecture::arm32).kind == MachineMode::integer && type.align >= type.size &&
                single * 4 % type.size == 0;
     }
 

@@ -60,7 +60,7 @@ private:
     [[nodiscard]] std::optional<Homogeneous> as_vectors(const Type& type) const {
         if (target_.compiler == Compiler::gcc && type.is_record()) {
             // A struct that a complex number or a vector fills is passed as that, whatever empty members it has.
-            const MachineMode mode = machine_mode(type);
+            const MachineMode mode = machine_mode(type, Architecture::arm64);
             if (mode.kind == MachineMode::complex || mode.kind == MachineMode::vector) return as_vectors(*mode.of);
         }
         return homogeneous_aggregate(type, target_);
@@ -172,19 +172,24 @@ private:
             push(plan_, value, 0, type.size, member, member);
             return Rule::apple_packed_stack;
         }
-        const std::uint32_t align = target_.system == System::gnu_linux ? natural_alignment(type, target_) : member;
+        std::uint32_t align = target_.system == System::gnu_linux ? natural_alignment(type, target_) : member;
+        // Apple's `va_arg` goes by the type's alignment, and its callers give every aggregate 8.
+        if (is_apple_ && type.align != member) align = 8;
         push(plan_, value, 0, type.size, std::min(align, 16U), 8);
         return Rule::aapcs64_vectors_used_up;
     }
 
     Rule place_integers(Value& value, std::uint32_t size, std::uint32_t align) {
         const Type& type = *value.type;
-        const bool skips_register = size > 8 && align == 16 && next_integer_ % 2 == 1 && !is_apple_;
+        // Microsoft's layout makes a struct of empty arrays smaller than its alignment.
+        const std::uint32_t unit = target_.system == System::windows ? align : 8;
+        const std::uint32_t slot = align_up(size, unit);
+        const bool skips_register = slot > 8 && align == 16 && next_integer_ % 2 == 1 && !is_apple_;
         if (skips_register) ++next_integer_;
         const std::uint32_t room = (argument_registers - next_integer_) * 8;
-        if (size <= room) {
+        if (slot <= room) {
             spread(value, size, 8, integer_register(next_integer_), extension(type));
-            next_integer_ += align_up(size, 8) / 8;
+            next_integer_ += slot / 8;
             if (skips_register) return Rule::aapcs64_even_pair;
             if (is_scalar(type)) return Rule::aapcs64_integer;
             return is_windows_variadic_ ? Rule::windows_arm64_variadic : Rule::aapcs64_composite;
@@ -194,7 +199,7 @@ private:
             is_windows_variadic_ && !(is_named && target_.compiler == Compiler::clang) ? room : 0;
         spread(value, head, 8, integer_register(next_integer_));
         next_integer_ = argument_registers;
-        push(plan_, value, head, size - head, align, 8);
+        push(plan_, value, head, size - head, align, unit);
         return head > 0 ? Rule::windows_arm64_split : Rule::aapcs64_stack;
     }
 

@@ -33,11 +33,12 @@ std::uint32_t passed_bytes(const Plan& plan) {
 }  // namespace
 
 Decoration decoration_of(const Signature& signature, const Target& target, const Plan& plan) {
-    const bool is_win32 = target.system == System::windows && target.architecture == Architecture::x86_32;
-    const Decoration plain{.prefix = is_win32 || target.system == System::apple ? "_" : ""};
+    const Decoration plain{.prefix = target.is_win32() || target.system == System::apple ? "_" : ""};
     switch (plan.convention) {
-    case Convention::x86_stdcall: return is_win32 ? Decoration{"_", "@", declared_bytes(signature, target)} : plain;
-    case Convention::x86_fastcall: return is_win32 ? Decoration{"@", "@", declared_bytes(signature, target)} : plain;
+    case Convention::x86_stdcall:
+        return target.is_win32() ? Decoration{"_", "@", declared_bytes(signature, target)} : plain;
+    case Convention::x86_fastcall:
+        return target.is_win32() ? Decoration{"@", "@", declared_bytes(signature, target)} : plain;
     case Convention::x86_vectorcall:
         return {"", "@@", target.system == System::windows ? declared_bytes(signature, target) : passed_bytes(plan)};
     case Convention::x86_pascal: return {.upper_case = true};

@@ -59,18 +59,23 @@ const Type* single_element_for_clang(const Type& type) {
     return found != nullptr && found->size == type.size ? found : nullptr;
 }
 
-MachineMode machine_mode(const Type& type) {
+MachineMode machine_mode(const Type& type, Architecture architecture) {
     const MachineMode by_size{type.size <= 8 && std::has_single_bit(type.size) ? MachineMode::integer
                                                                                : MachineMode::block};
     switch (type.kind) {
     case Kind::floating: return {MachineMode::floating, &type};
     case Kind::complex: return {MachineMode::complex, &type};
     case Kind::vector:
-        // GCC has no mode for a vector of one float.
-        if (type.size > 64 || (type.count == 1 && type.element->kind == Kind::floating)) return {};
+        if (type.size > 64) return {};
+        if (type.count == 1) {
+            // Arm 64 has a vector mode for one double and none for one integer. Elsewhere it is the other way round.
+            const bool is_float = type.element->kind == Kind::floating;
+            if (architecture == Architecture::arm64 && !is_float) return by_size;
+            if (is_float && (architecture != Architecture::arm64 || type.size != 8)) return {};
+        }
         return {MachineMode::vector, &type};
     case Kind::array: {
-        const MachineMode element = machine_mode(*type.element);
+        const MachineMode element = machine_mode(*type.element, architecture);
         return type.count == 1 || element.kind == MachineMode::block ? element : by_size;
     }
     default: break;
@@ -79,8 +84,12 @@ MachineMode machine_mode(const Type& type) {
     for (const Field& field : type.fields) {
         if (field.type->is_flexible) return {};
         if (field.is_bit_field || field.type->size == 0) continue;
-        if ((field.is_base || field.no_unique_address) && is_empty_for_clang(field)) continue;
-        const MachineMode member = machine_mode(*field.type);
+        const MachineMode member = machine_mode(*field.type, architecture);
+        if ((field.is_base || field.no_unique_address) && is_empty_for_clang(field)) {
+            // The member takes no room, but its type may be too large for a mode.
+            if (!field.is_base && member.kind == MachineMode::block && architecture == Architecture::x86_32) return {};
+            continue;
+        }
         if (member.kind == MachineMode::block) return {};
         // No mode has 3, 5, 6 or 7 bytes.
         if (field.is_base && member.kind == MachineMode::integer && !std::has_single_bit(occupied_bytes(field)))
@@ -92,10 +101,12 @@ MachineMode machine_mode(const Type& type) {
 
 std::uint32_t natural_alignment(const Type& type, const Target& target) {
     if (!type.is_record() || target.compiler != Compiler::gcc) return type.natural_align;
-    // GCC counts the declared type of a bit-field, even in a packed struct.
+    // GCC counts the declared type of a bit-field, even in a packed struct, and not that of an empty member that
+    // overlaps.
     std::uint32_t align = 1;
     for (const Field& field : type.fields) {
-        align = std::max({align, field.align, field.is_bit_field ? field.type->align : 1});
+        const bool overlaps = field.no_unique_address && is_empty_for_clang(field);
+        align = std::max({align, overlaps ? field.own_align : field.align, field.is_bit_field ? field.type->align : 1});
     }
     return align;
 }

@@ -24,7 +24,7 @@ struct MachineMode {
     const Type* of = nullptr;
 };
 
-MachineMode machine_mode(const Type& type);
+MachineMode machine_mode(const Type& type, Architecture architecture);
 
 /// One to four floats, or vectors, of one size, without padding. A lone float or vector is one too.
 struct Homogeneous {

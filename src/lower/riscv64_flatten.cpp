@@ -90,7 +90,7 @@ Flattened flatten(const Type& type, const Target& target) {
     if (flattener.add(type, 0)) return flattener.result();
     if (target.compiler != Compiler::gcc || !type.is_record()) return {};
     // GCC gives up at an empty union or array, but still sees a struct that one number fills.
-    const MachineMode mode = machine_mode(type);
+    const MachineMode mode = machine_mode(type, Architecture::riscv64);
     const bool is_number = mode.kind == MachineMode::floating || mode.kind == MachineMode::complex;
     return is_number && type.align >= mode.of->align ? flatten(*mode.of, target) : Flattened{};
 }

@@ -42,17 +42,16 @@ std::optional<Undecorated> read_counted(std::string_view name, std::uint32_t byt
         if (std::ranges::find(conventions, x86_vectorcall) == conventions.end()) return std::nullopt;
         return Undecorated{name, x86_vectorcall, bytes};
     }
-    if (target.system != System::windows || target.architecture != Architecture::x86_32) return std::nullopt;
+    if (!target.is_win32()) return std::nullopt;
     if (take_prefix(name, '@')) return Undecorated{name, x86_fastcall, bytes};
     const bool has_underscore = take_prefix(name, '_');
     return Undecorated{name, x86_stdcall, bytes, !has_underscore};
 }
 
 std::optional<Undecorated> read_plain(std::string_view name, const Target& target) {
-    const bool is_win32 = target.system == System::windows && target.architecture == Architecture::x86_32;
-    if (!is_win32 && target.system != System::apple) return Undecorated{name};
-    if (take_prefix(name, '_')) return Undecorated{name, is_win32 ? x86_cdecl : unspecified};
-    if (!is_win32) return std::nullopt;
+    if (!target.is_win32() && target.system != System::apple) return Undecorated{name};
+    if (take_prefix(name, '_')) return Undecorated{name, target.is_win32() ? x86_cdecl : unspecified};
+    if (!target.is_win32()) return std::nullopt;
     return is_upper_case(name) ? Undecorated{name, x86_pascal} : Undecorated{.name = name, .is_export_name = true};
 }
 

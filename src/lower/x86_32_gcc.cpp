@@ -22,7 +22,7 @@ bool holds_float_pair(const Type& type) {
 
 /// As a member, an 8-byte vector of floats has a mode only on processors with 3DNow!.
 MachineMode mode_of(const Type& type) {
-    return type.is_record() && holds_float_pair(type) ? MachineMode{} : machine_mode(type);
+    return type.is_record() && holds_float_pair(type) ? MachineMode{} : machine_mode(type, Architecture::x86_32);
 }
 
 /// GCC goes by a value's machine mode. Each word of an integer or a block uses up a register,

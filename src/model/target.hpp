@@ -34,6 +34,10 @@ struct Target {
         return architecture == Architecture::x86_32 || architecture == Architecture::arm32 ? 4 : 8;
     }
 
+    [[nodiscard]] constexpr bool is_win32() const {
+        return architecture == Architecture::x86_32 && system == System::windows;
+    }
+
     [[nodiscard]] constexpr Target with(Compiler other) const {
         Target target = *this;
         target.compiler = other;

@@ -71,6 +71,8 @@ struct Field {
     bool is_padding : 1 = false;
     bool is_base : 1 = false;
     bool no_unique_address : 1 = false;
+    /// The part of `align` that an attribute on the member itself asks for, up to 16.
+    std::uint8_t own_align = 1;
     /// What the member asks of its struct, after `packed` and `alignas`.
     std::uint32_t align = 1;
     /// For people; may be null.
@@ -110,6 +112,10 @@ struct Type {
     }
     [[nodiscard]] constexpr bool is_record() const { return kind == Kind::struct_type || kind == Kind::union_type; }
 };
+
+constexpr const Type& without_arrays(const Type& type) {
+    return type.kind == Kind::array ? without_arrays(*type.element) : type;
+}
 
 constexpr Type scalar_type(Kind kind, std::uint32_t size, std::uint32_t align, FloatFormat format = FloatFormat::none) {
     return {.kind = kind, .format = format, .size = size, .align = align, .natural_align = align};

@@ -8,15 +8,12 @@
 
 #include "diagnose/places.hpp"
 #include "diagnose/remarks.hpp"
+#include "render/facts.hpp"
 
 namespace convoke {
 namespace {
 
-std::string describe_side(const Call& call) {
-    const Target& target = call.function.target;
-    return fmt::format("{}\n{} on {} ({})", call.function.declaration, name_of(call.plan.convention), target.name,
-                       name_of(target.compiler));
-}
+std::string describe_side(const Call& call) { return call.function.declaration + "\n" + describe_target(call); }
 
 std::string places_of(const Value& value, Architecture architecture) {
     if (value.piece_count == 0) return "-";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "binary/image.hpp"
 #include "diagnose/inspect.hpp"
 
 namespace convoke {
@@ -21,7 +22,7 @@ constexpr std::string_view name_of(FloatAbi abi) { return abi == FloatAbi::hard 
 
 /// Where an instruction starts, as a disassembler shows it: without the bit that marks Thumb.
 inline std::uint64_t shown_address(const Inspection& function, std::uint64_t address) {
-    return function.member().target->architecture == Architecture::arm32 ? address & ~std::uint64_t{1} : address;
+    return binary::byte_address(address, function.member().target->architecture);
 }
 
 /// The place that the function writes through and hands back, as it would a hidden result pointer. Or empty.

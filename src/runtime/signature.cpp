@@ -32,7 +32,7 @@ bool has(const Target& target, Convention convention) {
 
 /// A compiler would ignore a convention that it lacks, but whoever asks for one at run time means it.
 std::optional<Target> target_for(convoke_compiler compiler, convoke_convention given) {
-    if (static_cast<unsigned>(given) > CONVOKE_USERPURGE || static_cast<unsigned>(compiler) > CONVOKE_MSVC)
+    if (static_cast<unsigned>(given) >= convention_names.size() || static_cast<unsigned>(compiler) > CONVOKE_MSVC)
         return std::nullopt;
     const auto convention = static_cast<Convention>(given);
     std::optional<Target> target = compiler == CONVOKE_CLANG ? host_target.with(Compiler::clang) : host_target;

@@ -35,6 +35,7 @@ convoke_status add_explicit(const TypeDraft& draft, const convoke_field& given, 
         Field& field = draft.add_field(given.type, start, align);
         field.is_base = given.kind == CONVOKE_FIELD_BASE;
         field.no_unique_address = given.kind == CONVOKE_FIELD_NO_UNIQUE_ADDRESS;
+        if (align > type.align) field.own_align = static_cast<std::uint8_t>(std::min(align, 16U));
         const bool suits_kind = !field.is_base || type.kind == Kind::struct_type;
         return suits_kind && type.size <= layout.size - given.offset ? CONVOKE_OK : CONVOKE_BAD_LAYOUT;
     }

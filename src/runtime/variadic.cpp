@@ -17,7 +17,7 @@ constexpr std::uint32_t copy_align = 16;
 
 /// The convention of the lists that such functions take.
 std::optional<Convention> list_convention(convoke_convention given) {
-    if (static_cast<unsigned>(given) > CONVOKE_USERPURGE) return std::nullopt;
+    if (static_cast<unsigned>(given) >= convention_names.size()) return std::nullopt;
     const auto declared = static_cast<Convention>(given);
     const bool is_known = declared == Convention::unspecified || is_custom(declared) ||
                           std::ranges::count(conventions_of(host_target.with(Compiler::clang)), declared) != 0;

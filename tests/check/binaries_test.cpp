@@ -122,6 +122,31 @@ TEST(Binaries, DebugInformationShowsTypes) {
     });
 }
 
+TEST(Binaries, DebugInformationCountsOnlyWhereItsTypesTravel) {
+    expect_verdicts("riscv64-linux-gnu-gcc -O2 -g -c lib.c", "lib.o", {
+        {"same", "undecided", "double same(double x);", "double same(x) float x; { return x; }"},
+    });
+    // Clang can mark a C unit as Fortran no other way.
+    expect_verdicts("clang-19 --target=riscv64-linux-gnu -g -S -emit-llvm lib.c; sed -i s/DW_LANG_C11/DW_LANG_Fortran08/ lib.ll; "
+                    "clang-19 --target=riscv64-linux-gnu -c lib.ll", "lib.o", {
+        {"set", "undecided", "void set(int *n);", "void set(int n) {}"},
+    });
+}
+
+TEST(Binaries, AnOldVersionAloneIsNoExport) {
+    expect_verdicts("echo 'OLD {}; NEW {};' >map; gcc -O2 -shared -fPIC -Wl,--version-script=map lib.c -o lib.so", "lib.so", {
+        {"gone", "missing", "int gone(void);", "__attribute__((symver(\"gone@OLD\"))) int gone_old(void) { return 1; }"},
+        {"kept", "", "int kept(void);", "__attribute__((symver(\"kept@@NEW\"))) int kept_new(void) { return 1; }"},
+    });
+}
+
+TEST(Binaries, InAnotherFloatAbiOfRiscVAreRefused) {
+    const Workshop shop;
+    shop.write("lib.c", "double f(double x) { return x; }");
+    shop.shell("riscv64-linux-gnu-gcc -g -mabi=lp64 -ffreestanding -c lib.c");
+    EXPECT_EQ(shop.run_check({"double f(double);", "--against", "lib.o"}).status, 2);
+}
+
 TEST(Binaries, MinGWAndMsvcDisagree) {
     const std::initializer_list<Pair> pairs = {
         {"get", "placement", "struct One { float v; }; struct One get(struct One *p);", "struct One { float v; }; struct One get(struct One *p) { return *p; }"},

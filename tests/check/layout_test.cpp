@@ -120,6 +120,29 @@ TEST(Layouts, AreThoseOfTheRuntimes) {
     fmt::print("{} of {} layouts are the same under Mono\n", known, struct_count);
 }
 
+TEST(Layouts, OfDerivedClassesAreThoseOfTheRuntimes) {
+    const std::string program = R"(
+        [StructLayout(LayoutKind.Sequential)] class Word { public int m0; }
+        [StructLayout(LayoutKind.Sequential)] class Wide { public long m0; public byte m1; }
+        [StructLayout(LayoutKind.Sequential, Size = 16)] class S0 : Word { public int m1; }
+        [StructLayout(LayoutKind.Sequential)] class S1 : Wide { public byte m2; }
+        class Program {
+            [DllImport("native")] static extern void f0(S0 s);
+            [DllImport("native")] static extern void f1(S1 s);
+            static void Show(Type type, int count) {
+                Console.Write(type.Name + " " + Marshal.SizeOf(type));
+                for (int i = 0; i < count; ++i) Console.Write(" " + Marshal.OffsetOf(type, "m" + i));
+                Console.WriteLine();
+            }
+            static void Main() { Show(typeof(S0), 2); Show(typeof(S1), 3); }
+        })";
+    const Workshop shop;
+    shop.dotnet("Core.exe", program);
+    EXPECT_EQ(expect_layouts(shop / "Core.exe", shop.run_dotnet("Core.exe")), 2U);
+    shop.mono("Mono.exe", program);
+    EXPECT_EQ(expect_layouts(shop / "Mono.exe", shop.shell("mono Mono.exe")), 1U);
+}
+
 TEST(Metadata, ThatIsSpoiltIsReadOrRefused) {
     const std::string file = read_file("/usr/lib/cli/glib-sharp-2.0/glib-sharp.dll");
     const std::string_view sound = dotnet::find_metadata(file).value();

@@ -49,6 +49,15 @@ TEST(Guard, SeesTheStackPointer) {
     EXPECT_EQ(violation.stack_drift, 16);
 }
 
+TEST(Guard, InvokesWithPointers) {
+    const CallPlan plan = CallPlan::of<int()>().value();
+    int result = 0;
+    EXPECT_FALSE(guarded_invoke(plan, +[] { return 5; }, &result, nullptr));
+    EXPECT_EQ(result, 5);
+    EXPECT_EQ(guarded_invoke(plan, pops_too_much, &result, nullptr).value().stack_drift, 16);
+    EXPECT_EQ(result, 7);
+}
+
 TEST(Guard, NamesAPreservedRegister) {
     for (const auto& [liar, name] :
          {std::pair(&spoils_an_integer, integer), {spoils_the_frame_pointer, frame_pointer}}) {

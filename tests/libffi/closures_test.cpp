@@ -30,6 +30,19 @@ TEST(Closures, ReadTheirFieldsAtEachCallAndMayBePreparedAgain) {
     ffi_closure_free(closure);
 }
 
+TEST(Closures, MayBePreparedBeforeTheirCif) {
+    void* code = nullptr;
+    auto* closure = static_cast<ffi_closure*>(ffi_closure_alloc(sizeof(ffi_closure), &code));
+    ffi_cif cif{};
+    cif.abi = FFI_DEFAULT_ABI;
+    int one = 1;
+    ASSERT_EQ(ffi_prep_closure_loc(closure, &cif, add_user, &one, code), FFI_OK);
+    ffi_type* params[] = {&ffi_type_sint};
+    ASSERT_EQ(ffi_prep_cif(&cif, FFI_DEFAULT_ABI, 1, &ffi_type_sint, params), FFI_OK);
+    EXPECT_EQ(reinterpret_cast<int (*)(int)>(code)(10), 11);
+    ffi_closure_free(closure);
+}
+
 TEST(Closures, RunFromTheProgramsOwnReadOnlyPage) {
     void* page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     ffi_closure* closure = static_cast<ffi_closure*>(page) + 3;

@@ -24,9 +24,8 @@ std::int64_t wrapping_add(std::int64_t a, std::int64_t b, unsigned shift = 0) {
 
 /// A value whose low bytes depend on those of both.
 Content mixed(const Content& a, const Content& b) {
-    Content content{.origins = a.origins | b.origins, .sure = a.sure | b.sure};
-    if (content.origins != 0)
-        content.width = a.origins == 0 ? b.width : b.origins == 0 ? a.width : std::min(a.width, b.width);
+    Content content = from_both(a, b);
+    content.sure = a.sure | b.sure;
     return content;
 }
 

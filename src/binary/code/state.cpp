@@ -33,12 +33,17 @@ Content Content::of_input(unsigned input, std::uint8_t width) {
     return content;
 }
 
+Content from_both(const Content& a, const Content& b) {
+    Content content{.origins = a.origins | b.origins};
+    if (content.origins != 0)
+        content.width = a.origins == 0 ? b.width : b.origins == 0 ? a.width : std::min(a.width, b.width);
+    return content;
+}
+
 Content either(const Content& a, const Content& b) {
     if (a == b) return a;
-    Content content{.origins = a.origins | b.origins, .sure = a.sure & b.sure};
-    if (content.origins != 0) {
-        content.width = a.origins == 0 ? b.width : b.origins == 0 ? a.width : std::min(a.width, b.width);
-    }
+    Content content = from_both(a, b);
+    content.sure = a.sure & b.sure;
     if (a.is_in_stack() && b.is_in_stack()) content.kind = Content::Kind::frame;
     if (a.is_input() && b.is_input() && a.source == b.source) {
         content.kind = Content::Kind::entry;

@@ -55,6 +55,9 @@ struct Content {
     friend bool operator==(const Content&, const Content&) = default;
 };
 
+/// The origins and the width of a value that stems from two.
+Content from_both(const Content& a, const Content& b);
+
 /// What is known of a value that is one or the other.
 Content either(const Content& a, const Content& b);
 

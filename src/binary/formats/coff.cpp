@@ -325,9 +325,9 @@ void add_short_import(Binary::Contents& file, Member& member, llvm::MemoryBuffer
                   .member = static_cast<std::uint32_t>(file.members.size())};
     if (header.getNameType() == IMPORT_ORDINAL) symbol.ordinal = header.OrdinalHint;
     file.symbols.push_back(symbol);
-    if (header.getType() != IMPORT_CODE) return;
+    if (header.getType() == IMPORT_DATA) return;
     symbol.name = name.str();
-    symbol.is_function = true;
+    symbol.is_function = header.getType() == IMPORT_CODE;
     file.symbols.push_back(symbol);
 }
 

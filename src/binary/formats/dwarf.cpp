@@ -11,7 +11,8 @@ using namespace llvm::dwarf;
 using llvm::DWARFDie;
 
 Convention convention_of(const DWARFDie& function) {
-    switch (toUnsigned(function.findRecursively(DW_AT_calling_convention), 0)) {
+    switch (toUnsigned(function.findRecursively(DW_AT_calling_convention), DW_CC_normal)) {
+    case DW_CC_normal: return Convention::unspecified;
     case DW_CC_BORLAND_stdcall: return Convention::x86_stdcall;
     case DW_CC_BORLAND_msfastcall: return Convention::x86_fastcall;
     case DW_CC_BORLAND_thiscall: return Convention::x86_thiscall;
@@ -20,7 +21,29 @@ Convention convention_of(const DWARFDie& function) {
     case DW_CC_LLVM_X86_64SysV: return Convention::sysv64;
     case DW_CC_LLVM_AAPCS: return Convention::aapcs;
     case DW_CC_LLVM_AAPCS_VFP: return Convention::aapcs_vfp;
-    default: return Convention::unspecified;
+    default: throw Unusable{};
+    }
+}
+
+/// Whether the declared types are those that travel. Fortran passes their addresses, and a definition in C that
+/// has no prototype gets them promoted.
+bool passes_declared_types(const DWARFDie& function, bool has_parameters) {
+    switch (toUnsigned(function.getDwarfUnit()->getUnitDIE().find(DW_AT_language), 0)) {
+    case DW_LANG_C:
+    case DW_LANG_C89:
+    case DW_LANG_C99:
+    case DW_LANG_C11:
+    case DW_LANG_C17:
+    case DW_LANG_ObjC: return !has_parameters || toUnsigned(function.findRecursively(DW_AT_prototyped), 0) != 0;
+    case DW_LANG_C_plus_plus:
+    case DW_LANG_C_plus_plus_03:
+    case DW_LANG_C_plus_plus_11:
+    case DW_LANG_C_plus_plus_14:
+    case DW_LANG_C_plus_plus_17:
+    case DW_LANG_C_plus_plus_20:
+    case DW_LANG_ObjC_plus_plus:
+    case DW_LANG_Rust: return true;
+    default: return false;
     }
 }
 
@@ -61,6 +84,7 @@ DebugSignature signature_of(const DWARFDie& function, const std::shared_ptr<Dwar
         add(child);
     }
     if (storage->params.size() > limits::parameters) throw Unusable{};
+    if (!passes_declared_types(origin ? origin : function, !storage->params.empty())) throw Unusable{};
     if (signature.is_variadic) written.emplace_back("...");
     signature.result = types->type_for(type_of(function));
     signature.params = storage->params;

@@ -108,7 +108,11 @@ private:
         case llvm::Triple::x86_64: set_target(member, elf().getBytesInAddress() == 8 ? "x86_64-linux-gnu" : ""); break;
         case llvm::Triple::arm: set_target(member, arm_target(member)); break;
         case llvm::Triple::aarch64: set_target(member, "aarch64-linux-gnu"); break;
-        case llvm::Triple::riscv64: set_target(member, "riscv64-linux-gnu"); break;
+        case llvm::Triple::riscv64: {
+            const bool is_lp64d = (elf().getPlatformFlags() & EF_RISCV_FLOAT_ABI) == EF_RISCV_FLOAT_ABI_DOUBLE;
+            set_target(member, is_lp64d ? "riscv64-linux-gnu" : "");
+            break;
+        }
         default: set_target(member, "");
         }
         // What Clang links also holds GCC's start-up code.
@@ -132,7 +136,7 @@ private:
     std::set<std::string_view> add_dynamic_symbols(Binary::Contents& file) {
         std::set<std::string_view> names;
         const std::vector<llvm::object::VersionEntry> versions = checked(elf().readDynsymVersions());
-        // A name's default version comes first; an older one only counts where there is no other.
+        // A name's default version comes first. An older one serves old programs alone: neither ld nor dlsym finds it.
         for (const bool wants_default : {true, false}) {
             std::size_t index = 0;
             for (const ELFSymbolRef& entry : elf().getDynamicSymbolIterators()) {
@@ -140,6 +144,8 @@ private:
                     index >= versions.size() || versions[index].IsVerDef || versions[index].Name.empty();
                 ++index;
                 std::optional<Symbol> symbol = is_default == wants_default ? elf_symbol(entry) : std::nullopt;
+                if (symbol && !is_default && symbol->visibility == Visibility::exported)
+                    symbol->visibility = Visibility::hidden;
                 if (symbol && names.insert(checked(entry.getName())).second) add_symbol(file, std::move(*symbol));
             }
         }

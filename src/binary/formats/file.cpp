@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 #include "binary/formats/object.hpp"
 
@@ -83,6 +84,7 @@ void add_archive(Binary::Contents& file, llvm::MemoryBufferRef bytes, Storage& s
     check(std::move(error));
 
     llvm::StringRef other_bytes;
+    std::set<std::string> libraries;
     for (const llvm::object::Archive::Child& child : children) {
         const llvm::MemoryBufferRef member_bytes = checked(child.getMemoryBufferRef());
         const char* end = member_bytes.getBufferEnd();
@@ -99,6 +101,7 @@ void add_archive(Binary::Contents& file, llvm::MemoryBufferRef bytes, Storage& s
         } else {
             other_bytes = member_bytes.getBuffer();
         }
+        if (!file.library_name.empty()) libraries.insert(file.library_name);
     }
     if (file.members.empty()) {
         throw BinaryError(fmt::format("'{}' {}", file.path,
@@ -108,8 +111,8 @@ void add_archive(Binary::Contents& file, llvm::MemoryBufferRef bytes, Storage& s
     const auto is_import = [](const Symbol& symbol) { return !symbol.forwarder.empty(); };
     file.kind = std::ranges::any_of(file.symbols, is_import) ? FileKind::import_library : FileKind::archive;
     for (Symbol& symbol : file.symbols) {
-        // MinGW's import libraries name their DLL in one member of its own.
-        if (symbol.forwarder == "?") symbol.forwarder = file.library_name.empty() ? "a DLL" : file.library_name;
+        // MinGW's import libraries name each DLL in one member of its own.
+        if (symbol.forwarder == "?") symbol.forwarder = libraries.size() == 1 ? file.library_name : "a DLL";
     }
 }
 

@@ -108,11 +108,10 @@ private:
             const std::uint32_t type = header.flags & SECTION_TYPE;
             if (type == S_LAZY_SYMBOL_POINTERS || type == S_NON_LAZY_SYMBOL_POINTERS) add_slots(image, header);
         }
-        // Every function is listed, as the distance from the one before.
-        std::uint64_t start = text_address();
+        // Every function is listed. LLVM has added up the distances between them.
         const std::size_t first = image.functions.size();
-        for (const std::uint64_t distance : mach_o().getFunctionStarts()) {
-            start += distance;
+        for (const std::uint64_t offset : mach_o().getFunctionStarts()) {
+            const std::uint64_t start = text_address() + offset;
             if (image.functions.size() > first)
                 image.functions.back().end = std::min(image.functions.back().end, start);
             image.functions.push_back({start, start + image.bytes_at(start).size()});

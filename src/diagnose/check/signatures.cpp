@@ -26,9 +26,6 @@ struct Path {
     [[nodiscard]] Path then(std::string_view step) const { return {text + std::string(step), Maker::either, hops + 1}; }
 };
 
-const Type& innermost_element(const Type& type) {
-    return type.kind == Kind::array ? innermost_element(*type.element) : type;
-}
 bool is_buffer(const Type& type) { return type.size == 1 && type.kind != Kind::boolean && !type.is_record(); }
 
 /// For a call that no other spelling of the declaration puts right.
@@ -137,7 +134,7 @@ private:
         }
         if (pointee_of(bound) == nullptr || target == nullptr) return std::nullopt;
         if (ours.referent == Referent::text) return hold_text(*ours.pointee, theirs, path);
-        return hold_pointees(innermost_element(*ours.pointee), innermost_element(*target), ours.referent, path);
+        return hold_pointees(without_arrays(*ours.pointee), without_arrays(*target), ours.referent, path);
     }
 
     bool is_new(const Type& bound, const Type& native, int how) {
@@ -258,8 +255,8 @@ private:
         for (const Field& ours : bound.fields) {
             const auto theirs = std::ranges::lower_bound(native.fields, ours.bit_offset, {}, &Field::bit_offset);
             if (theirs == native.fields.end() || theirs->bit_offset != ours.bit_offset) continue;
-            const Type& member = innermost_element(*ours.type);
-            const Type& wanted = innermost_element(*theirs->type);
+            const Type& member = without_arrays(*ours.type);
+            const Type& wanted = without_arrays(*theirs->type);
             if (member.size != wanted.size || ours.name == nullptr) continue;
             if (std::optional<Problem> problem =
                     hold_value(member, wanted, path.then(format("{}{}", arrow, ours.name)))) {

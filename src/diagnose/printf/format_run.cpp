@@ -168,8 +168,6 @@ const Type& first_scalar(const Type& type) {
     return leaves.empty() ? type : *leaves.front().type;
 }
 
-const Type& without_arrays(const Type& type) { return type.kind == Kind::array ? without_arrays(*type.element) : type; }
-
 /// `target` is what a pointer leads to, if that is known.
 Trouble judge_target(const Type* target, const Conversion& conversion, const Target& platform) {
     if (target == nullptr || conversion.type == "void") return Trouble::none;

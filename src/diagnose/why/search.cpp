@@ -201,11 +201,10 @@ void add_readings(std::vector<WantedName>& names, const std::string& text, const
         return;
     }
     for (const Target& target : decorations_for(message.platform)) {
-        const bool is_win32 = target.system == System::windows && target.pointer_size() == 4;
         // GNU ld drops the target's underscore from what it prints, and so does lld for Apple's when it demangles.
         const bool is_dropped =
-            ((message.linker == Linker::gnu || (message.is_undecorated && !text.starts_with('_'))) && is_win32 &&
-             !text.starts_with('@') && !text.starts_with('?')) ||
+            ((message.linker == Linker::gnu || (message.is_undecorated && !text.starts_with('_'))) &&
+             target.is_win32() && !text.starts_with('@') && !text.starts_with('?')) ||
             (target.system == System::apple && message.linker == Linker::lld && !text.starts_with('_'));
         const std::string symbol = is_dropped ? "_" + text : text;
         WantedName name{parts_of_symbol(symbol, target), message.platform};
@@ -213,14 +212,14 @@ void add_readings(std::vector<WantedName>& names, const std::string& text, const
                                llvm::isDigit(symbol.back()) &&
                                llvm::all_of(StringRef(symbol).rsplit('@').second, llvm::isDigit);
         const bool needs_prefix =
-            (is_win32 || target.system == System::apple) && name.parts.scheme == NameParts::Scheme::c;
+            (target.is_win32() || target.system == System::apple) && name.parts.scheme == NameParts::Scheme::c;
         if ((has_count && !name.parts.argument_bytes) || (needs_prefix && name.parts.source == name.parts.symbol))
             continue;
         if (target.system == System::apple && message.linker == Linker::gnu) continue;
         if (target.system != System::windows && symbol.starts_with("__imp_")) continue;
         const Platform own = platform_of(target);
         name.platform.complete(
-            {own.family, is_win32 ? own.processor : "", own.family == Family::windows ? own.pointer_size : 0});
+            {own.family, target.is_win32() ? own.processor : "", own.family == Family::windows ? own.pointer_size : 0});
         if (name.parts.pointer_size == 0 || name.parts.pointer_size == target.pointer_size())
             names.push_back(std::move(name));
     }

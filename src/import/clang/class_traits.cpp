@@ -15,8 +15,7 @@ using clang::CXXRecordDecl;
 /// G++ judges a class by its parts, without working out which constructors it would really get.
 void adjust_for_gcc(const CXXRecordDecl& record, std::span<const Field> fields, ClassTraits& traits) {
     for (const Field& field : fields) {
-        const Type* part = field.type;
-        while (part->kind == Kind::array) part = part->element;
+        const Type* part = &without_arrays(*field.type);
         traits.nontrivial_move = traits.nontrivial_move || part->traits.nontrivial_move;
         traits.nontrivial_copy = traits.nontrivial_copy || part->traits.nontrivial_copy;
     }
@@ -119,8 +118,7 @@ std::string nontrivial_member(const CXXRecordDecl& record, const Type& type) {
         return "virtual base " + spell(record.vbases_begin()->getType(), record.getASTContext());
     }
     for (const Field& field : type.fields) {
-        const Type* part = field.type;
-        while (part->kind == Kind::array) part = part->element;
+        const Type* part = &without_arrays(*field.type);
         if (part->origin->nontrivial_member.empty()) continue;
         // Only the outermost step and the culprit: a library's chain of bases says nothing.
         const std::string_view culprit = part->origin->nontrivial_member;

@@ -161,7 +161,7 @@ const pasted::CustomNotation* read_convention(const Unit& unit, const NamedDecl&
     return reader.notation();
 }
 
-std::string_view keyword_of(Convention convention) {
+std::string_view written_keyword(Convention convention) {
     const Keyword* keyword = find_keyword(convention, &Keyword::convention);
     return keyword != nullptr ? keyword->spelling : "";
 }

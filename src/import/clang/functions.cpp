@@ -225,7 +225,7 @@ private:
             fmt::format("{}({})", notation != nullptr ? name_in_notation(function.name, *notation) : function.name,
                         fmt::join(parts, ", "));
         if (signature.regparm > 0) text = fmt::format("__attribute__((regparm({}))) {}", signature.regparm, text);
-        if (const std::string_view keyword = keyword_of(signature.convention); !keyword.empty()) {
+        if (const std::string_view keyword = written_keyword(signature.convention); !keyword.empty()) {
             text = fmt::format("{} {}", keyword, text);
         }
         if (method == nullptr || (notation != nullptr && method->isStatic())) return spell(result, context_, text);

@@ -230,6 +230,7 @@ Type TypeReader::record(const clang::RecordDecl& declaration, TypeOrigin& origin
              .is_bit_field = field->isBitField(),
              .is_padding = field->isUnnamedBitField(),
              .no_unique_address = field->hasAttr<clang::NoUniqueAddressAttr>(),
+             .own_align = static_cast<std::uint8_t>(std::clamp(bytes(field->getMaxAlignment()), 1U, 16U)),
              .align = member_align(*field, context_),
              .name = field->getName().empty() ? nullptr : storage_.names.emplace_back(field->getName()).c_str()});
     }

@@ -115,7 +115,9 @@ void Marshaller::declare(Function& function, const NativeCall& call, std::span<c
     std::uint64_t bytes = 0;
     for (std::size_t index = 0; index < call.slots.size(); ++index) {
         const Slot& slot = call.slots[index];
-        const Type* type = convert(slot.type, slot.marshal, call.rules, Use::argument);
+        Rules rules = call.rules;
+        rules.may_be_mono = call.is_for_framework && target_.system != System::windows;
+        const Type* type = convert(slot.type, slot.marshal, rules, Use::argument);
         if (index != 0 && type->size == 0) throw Malformed("a parameter has the type void");
         if (has_telling_gap(*type)) {
             throw Unknown(

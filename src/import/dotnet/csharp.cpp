@@ -20,9 +20,10 @@ bool contains(std::string_view text, const auto&... words) { return ((text.find(
 /// Keeps a C name from being a C# keyword.
 std::string identifier(std::string_view name, std::size_t index) {
     constexpr std::string_view keywords =
-        " abstract as base bool byte checked class decimal delegate event explicit fixed implicit in interface "
-        "internal is lock namespace new null object operator out override params private public ref sealed string "
-        "this throw uint ulong using virtual ";
+        " abstract as base bool byte catch checked class decimal delegate event explicit false finally fixed foreach "
+        "implicit in interface internal is lock namespace new null object operator out override params private "
+        "protected public readonly ref sbyte sealed stackalloc string this throw true try typeof uint ulong unchecked "
+        "unsafe ushort using virtual ";
     if (name.empty()) return format("arg{}", index + 1);
     return format("{}{}", contains(keywords, format(" {} ", name)) ? "@" : "", name);
 }

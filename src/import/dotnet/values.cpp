@@ -177,14 +177,14 @@ const Type* Marshaller::text(const ManagedType& type, MarshalAs marshal, Rules r
 }
 
 const Type* Marshaller::array(const ManagedType& type, MarshalAs marshal, Rules rules, Use use) {
-    const auto element = [=, this] { return convert(type.parts[0], {marshal.element}, rules, Use::element); };
-    if (marshal.type == NativeType::fixed_array && use == Use::field) {
-        const Type* stated = element();
+    const auto element = [=, this] {
+        const Type* stated = convert(type.parts[0], {marshal.element}, rules, Use::element);
         // Mono lays the array out without regard to ArraySubType.
         if (rules.may_be_mono && convert(type.parts[0], {}, rules, Use::element)->size != stated->size)
             refuse(type, marshal);
-        return array_of(stated, marshal.count);
-    }
+        return stated;
+    };
+    if (marshal.type == NativeType::fixed_array && use == Use::field) return array_of(element(), marshal.count);
     if (marshal.type == NativeType::safe_array || (marshal.type == NativeType::unstated && use == Use::field)) {
         return pointer(spell(type));
     }

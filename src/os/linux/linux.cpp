@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -59,6 +60,8 @@ bool seal_and_move(std::span<std::byte> draft, std::byte* place) {
 
 /// PR_SET_MDWE forbids a mapping to become executable, but lets a new one start so.
 bool map_as_file(std::span<const std::byte> draft, std::byte* place) {
+    // Writing past this limit would raise SIGXFSZ.
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < draft.size()) return false;
     const int file = memfd_create("convoke", MFD_CLOEXEC);
     if (file < 0) return false;
     // Plain system calls, because write and close are cancellation points and the caller holds a lock.

@@ -32,8 +32,8 @@ void make_plain(Function& function, const Plan& plan) {
 std::string keyword_for(const Call& call) {
     const Function& function = call.function;
     // Where /Gz may be in force, even C's convention needs its keyword.
-    const bool is_win32 = function.target.system == System::windows && function.target.pointer_size() == 4;
-    if (function.signature.convention == Convention::unspecified && function.signature.regparm == 0 && !is_win32)
+    if (function.signature.convention == Convention::unspecified && function.signature.regparm == 0 &&
+        !function.target.is_win32())
         return {};
     const std::string_view keyword = keyword_of(call.plan.convention, function.target);
     std::string text = keyword.empty() ? format("__{} ", name_of(call.plan.convention)) : format("{} ", keyword);

@@ -95,11 +95,13 @@ Row x86_64_row(const Target& target, Convention convention) {
     } else if (convention == Convention::win64) {
         row.keyword = "__attribute__((ms_abi))";
         row.va_prefix = "ms_";
-    } else {
+    } else if (convention == Convention::sysv64) {
         row.keyword = "__attribute__((sysv_abi))";
         row.va_prefix = "sysv_";
         // Clang cannot define a variadic System V function for Windows.
         row.features.variadics = target.compiler == Compiler::gcc;
+    } else {
+        throw std::logic_error(row.name + " has no keyword");
     }
     return row;
 }

@@ -113,7 +113,7 @@ const char* misread_floats(const Value& value) {
         if (piece.offset == 0 && type.size > 8 && has(FloatFormat::binary16) && stores(2, 4) && !stores(4, 8)) {
             return "Clang may put two _Float16 and their padding in an integer register";
         }
-        if (has(FloatFormat::binary16) && stores(0, 2) && !stores(2, 6) && stores(6, 8)) {
+        if (has(FloatFormat::binary16) && stores(0, 2) && !stores(4, 6) && stores(6, 8)) {
             return "Clang drops a _Float16 that lies far behind another";
         }
         for (std::uint32_t offset = 2; offset < piece.size; offset += 2) {

@@ -67,6 +67,8 @@ TEST(CompilerFaults, OnX86_64) {
          taking({word, word, word, word, word, word, written("struct { int none[0], rest[]; } @")}), "build:"},
         {"x86_64-linux-gnu/clang/sysv64", taking({written("struct { _Float16 a; struct {} e[4]; _Float16 b; } @")}),
          contradiction},
+        {"x86_64-linux-gnu/clang/sysv64", taking({written("struct { _Float16 a, b; struct {} e; _Float16 c; } @")}),
+         contradiction},
         {"x86_64-windows-gnu/clang/win64", variadic({word, vector_of("int", 8)}), contradiction},
         {"x86_64-windows-msvc/clang/sysv64", taking({scalar("Method", "struct K {}; typedef void (K::*Method)();")}),
          "build:"},

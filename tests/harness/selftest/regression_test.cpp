@@ -149,6 +149,52 @@ TEST(Regression, GccPacksAlignedHalfFloats) {
     expect_agreement("@(thumbv7em-none-eabihf|arm-linux-gnueabihf)/gcc/aapcs-vfp", Language::c, cases);
 }
 
+TEST(Regression, GccOverlooksTheTypeOfAnEmptyOverlappingMember) {
+    std::vector<Case> cases;
+    for (const char* member : {"[[no_unique_address]] E e;", "alignas(16) [[no_unique_address]] E e;",
+                               "[[no_unique_address, gnu::aligned(8)]] E e;",
+                               "struct F { [[no_unique_address]] E e; }; [[no_unique_address]] F f;"}) {
+        for (const char* keyword : {"struct", "union"}) {
+            const std::string type = fmt::format("{} @ {{ struct alignas(16) E {{}}; {} int i; }} @", keyword, member);
+            cases.push_back(taking({scalar("int"), written(type), scalar("int")}));
+        }
+    }
+    expect_agreement("@(arm-linux-gnueabi|aarch64-linux-gnu)/*/aapcs?(64)", Language::cxx, cases);
+}
+
+TEST(Regression, AppleAlignsNoPackedVariadicVector) {
+    const auto after_a_word = [](const char* type) { return variadic({scalar("int"), scalar("long"), written(type)}); };
+    expect_agreement(
+        "arm64-apple-macos/*", Language::c,
+        {after_a_word("union __attribute__((packed)) { short __attribute__((vector_size(16))) v; } @"),
+         after_a_word("struct __attribute__((packed)) { float __attribute__((vector_size(16))) v[2]; } @")});
+}
+
+TEST(Regression, GccsModeForAVectorOfOneLaneOnArm64) {
+    std::vector<Case> cases;
+    for (const char* lane : {"long long", "double"}) {
+        const auto type =
+            written(fmt::format("struct {{ {} __attribute__((vector_size(8))) v; char none[0]; }} @", lane));
+        cases.push_back({.result = type, .params = {type}});
+    }
+    expect_agreement("aarch64-linux-gnu/*", Language::c, cases);
+}
+
+TEST(Regression, ALargeEmptyMemberTakesGccsModeAway) {
+    const auto type = written(
+        "struct @ { struct alignas(16) E {}; [[no_unique_address]] E e; float __attribute__((vector_size(16))) v; } @");
+    expect_agreement("@(i686-*-gnu/gcc/regparm3|aarch64-linux-gnu/gcc/*)", Language::cxx,
+                     {{.result = type, .params = {type, scalar("int")}}});
+}
+
+TEST(Regression, AStructBelowItsAlignmentTakesTwoRegistersOnArm64Windows) {
+    const ShapePtr word = scalar("int");
+    const ShapePtr type = written("struct { __int128 none[0]; char rest[]; } @");
+    expect_agreement("aarch64-windows-msvc/*", Language::c,
+                     {taking({type, word}), taking({word, type, word}),
+                      taking({word, word, word, word, word, word, word, type, word})});
+}
+
 TEST(Regression, ADeletedAssignmentLeavesFloatsInRegistersOnArm64Windows) {
     expect_agreement("aarch64-windows-msvc/*/aapcs64", Language::cxx,
                      {taking({written("struct @ { float f; @ &operator=(const @ &) = delete; } @")}),

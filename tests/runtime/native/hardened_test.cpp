@@ -4,6 +4,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <x86intrin.h>
 
@@ -56,6 +57,17 @@ TEST(HardenedDeathTest, CompilesUnderMdweSetBeforeOrAfterFirstUse) {
             expect_many_callbacks_to_work(20'000);
         });
     }
+}
+
+TEST(HardenedDeathTest, StaysInterpretedUnderMdweWhereNoFileMayBeWritten) {
+    in_child([] {
+        deny_write_execute();
+        const rlimit none{};
+        ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &none), 0);
+        const Adder adder(6666);
+        EXPECT_EQ(adder.plan.compile(), CONVOKE_NO_EXECUTABLE_MEMORY);
+        EXPECT_TRUE(adder.works());
+    });
 }
 
 TEST(HardenedDeathTest, WorksWithNoNewExecutableMemoryAtAll) {
