@@ -1,7 +1,7 @@
 add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE . ${PROJECT_SOURCE_DIR}/src)
 # Optimising test bodies would double the build for nothing.
-target_compile_options(test_support INTERFACE -O0)
+target_compile_options(test_support INTERFACE -O0 -Wno-psabi)
 
 add_library(test_process STATIC EXCLUDE_FROM_ALL support/process.cpp)
 target_include_directories(test_process PUBLIC . ${PROJECT_SOURCE_DIR}/src)
@@ -13,7 +13,7 @@ if(CMAKE_CROSSCOMPILING)
   set(googletest /usr/src/googletest/googletest)
   add_library(googletest STATIC EXCLUDE_FROM_ALL ${googletest}/src/gtest-all.cc ${googletest}/src/gtest_main.cc)
   target_include_directories(googletest SYSTEM PUBLIC ${googletest}/include PRIVATE ${googletest})
-  target_compile_options(googletest PRIVATE -O0 -w)
+  target_compile_options(googletest PRIVATE -O0 -w -Wno-psabi)
   target_link_libraries(test_support INTERFACE googletest)
 else()
   find_package(GTest REQUIRED)

@@ -79,6 +79,8 @@ struct DebugSignature {
     Signature signature{};
     /// False when a class is passed or returned by value and the traits that place it are not recorded.
     bool is_exact = true;
+    /// It records a convention that Convoke does not model.
+    bool is_foreign = false;
     std::string result_type{};
     std::vector<std::string> param_names{};
     std::vector<std::string> param_types{};

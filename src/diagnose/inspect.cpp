@@ -113,6 +113,7 @@ private:
     void hold_against(const DebugSignature& debug) {
         out_.declaration = debug.declaration;
         if (out_.stated == Convention::unspecified) out_.stated = debug.signature.convention;
+        if (debug.is_foreign) ranked_.clear();
         if (!debug.is_exact || !out_.evidence.code) return;
         narrow([&](Convention convention) {
             bool passes = false;

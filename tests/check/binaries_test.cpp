@@ -126,7 +126,10 @@ TEST(Binaries, DebugInformationCountsOnlyWhereItsTypesTravel) {
     expect_verdicts("riscv64-linux-gnu-gcc -O2 -g -c lib.c", "lib.o", {
         {"same", "undecided", "double same(double x);", "double same(x) float x; { return x; }"},
     });
-    // Clang can mark a C unit as Fortran no other way.
+    expect_verdicts("clang-19 -O2 -g -c lib.c", "lib.o", {
+        {"add", "undecided", "long add(long a, long b);", "__attribute__((preserve_none)) long add(long a, long b) { return a + b; }"},
+    });
+    // This is how gfortran describes an argument that it passes by address.
     expect_verdicts("clang-19 --target=riscv64-linux-gnu -g -S -emit-llvm lib.c; sed -i s/DW_LANG_C11/DW_LANG_Fortran08/ lib.ll; "
                     "clang-19 --target=riscv64-linux-gnu -c lib.ll", "lib.o", {
         {"set", "undecided", "void set(int *n);", "void set(int n) {}"},

@@ -1,6 +1,5 @@
 convoke_test(cxx_tests convoke_static)
 target_sources(cxx_tests PRIVATE foreign/liars.S)
-target_compile_options(cxx_tests PRIVATE -Wno-psabi)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "86")
   find_program(CONVOKE_CLANGXX clang++-19 REQUIRED)

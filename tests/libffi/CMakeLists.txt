@@ -1,5 +1,4 @@
 convoke_test(libffi_test convoke_libffi)
-target_compile_options(libffi_test PRIVATE -Wno-psabi)
 
 # The survey is built against each header, and runs on each library.
 if(CMAKE_CROSSCOMPILING)

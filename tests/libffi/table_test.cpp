@@ -1,8 +1,8 @@
 // The table of signatures, when it is full and when threads share it.
 
 #include <malloc.h>
+#include <pthread.h>
 
-#include <barrier>
 #include <csetjmp>
 
 #include "cif.hpp"
@@ -74,7 +74,9 @@ TEST(Libffi, ThreadsPrepareTheSameSignaturesAtOnce) {
 
 TEST(Libffi, AThreadCallsWhileAnotherCompilesTheSignature) {
     constexpr int thread_count = 2;
-    std::barrier together(thread_count);
+    // On RISC-V, std::barrier would need libatomic.
+    pthread_barrier_t together;
+    ASSERT_EQ(pthread_barrier_init(&together, nullptr, thread_count), 0);
     testing::on_threads(thread_count, [&](int) {
         long long zero = 0;
         std::vector<void*> args(11, &zero);
@@ -83,7 +85,7 @@ TEST(Libffi, AThreadCallsWhileAnotherCompilesTheSignature) {
             for (unsigned bit = 1; bit < 1024; bit *= 2)
                 params.push_back((number & bit) != 0 ? &ffi_type_uint8 : &ffi_type_sint16);
             Cif cif(&ffi_type_sint, params);
-            together.arrive_and_wait();
+            pthread_barrier_wait(&together);
             for (int use = 0; use < enough_to_compile; ++use) {
                 ffi_arg result = 0;
                 ffi_call(&cif, FFI_FN(+[](int first) { return first + 7; }), &result, args.data());

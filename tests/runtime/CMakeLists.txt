@@ -1,5 +1,4 @@
 convoke_test(runtime_test convoke_static)
-target_compile_options(runtime_test PRIVATE -Wno-psabi)
 
 if(WIN32)
   # The main thread gets as much stack as on Linux.

@@ -10,7 +10,7 @@ namespace {
 using namespace llvm::dwarf;
 using llvm::DWARFDie;
 
-Convention convention_of(const DWARFDie& function) {
+std::optional<Convention> convention_of(const DWARFDie& function) {
     switch (toUnsigned(function.findRecursively(DW_AT_calling_convention), DW_CC_normal)) {
     case DW_CC_normal: return Convention::unspecified;
     case DW_CC_BORLAND_stdcall: return Convention::x86_stdcall;
@@ -21,7 +21,7 @@ Convention convention_of(const DWARFDie& function) {
     case DW_CC_LLVM_X86_64SysV: return Convention::sysv64;
     case DW_CC_LLVM_AAPCS: return Convention::aapcs;
     case DW_CC_LLVM_AAPCS_VFP: return Convention::aapcs_vfp;
-    default: throw Unusable{};
+    default: return std::nullopt;
     }
 }
 
@@ -89,8 +89,10 @@ DebugSignature signature_of(const DWARFDie& function, const std::shared_ptr<Dwar
     signature.result = types->type_for(type_of(function));
     signature.params = storage->params;
     signature.named_count = static_cast<std::uint32_t>(storage->params.size());
-    signature.convention = convention_of(function);
-    debug.is_exact &= types->is_exact(signature.result) &&
+    const std::optional<Convention> convention = convention_of(function);
+    signature.convention = convention.value_or(Convention::unspecified);
+    debug.is_foreign = !convention;
+    debug.is_exact &= convention && types->is_exact(signature.result) &&
                       llvm::all_of(signature.params, [&](const Type* type) { return types->is_exact(type); });
     debug.declaration = declarator(debug.result_type, name_of(function)) + "(" +
                         (written.empty() ? "void" : llvm::join(written, ", ")) + ")";

@@ -194,6 +194,8 @@ private:
     static std::string what_is_open(const Sighting& sighting, const Evidence& evidence, const Described& described,
                                     const Function& bound) {
         const bool callee_may_pop = bound.target.architecture == Architecture::x86_32;
+        if (evidence.debug && evidence.debug->is_foreign)
+            return "its debug information names a convention that Convoke does not model";
         if (sighting.name && sighting.name->argument_bytes) return {};
         if (!described.candidates.empty() && (!callee_may_pop || sighting.symbol.name.starts_with('?'))) return {};
         if (!evidence.code) return evidence.no_code;

@@ -1,5 +1,4 @@
 convoke_test(runtime_risc_test convoke)
-target_compile_options(runtime_risc_test PRIVATE -Wno-psabi)
 
 # The least processors that Debian supports: ARMv5TE without VFP, and VFPv3 with 16 doubles and no NEON.
 if(CONVOKE_TARGET STREQUAL arm-linux-gnueabi)
