@@ -12,9 +12,11 @@ inline std::optional<Homogeneous> vectorcall_members(const Type& type, const Cal
     return call.is_vectorcall() ? homogeneous_aggregate(type, call.target) : std::nullopt;
 }
 
-/// Microsoft's ABI gives a union of arrays of no elements one byte, and LLVM a whole element.
+/// Microsoft's ABI gives a union of arrays of no elements one byte, and LLVM a whole element, packed or not.
 constexpr bool is_undersized_union(const Type& type) {
-    return type.kind == Kind::union_type && type.size == 1 && type.align > 1;
+    return type.kind == Kind::union_type && type.size == 1 && std::ranges::any_of(type.fields, [](const Field& field) {
+               return !field.is_bit_field && field.type->align > 1;
+           });
 }
 
 /// Decides all but the place of a hidden pointer, which competes with the arguments.

@@ -208,6 +208,9 @@ TEST(X86, RefusesWhatNoCompilerDefines) {
 
 TEST(X86, RefusesWhatItCannotPlace) {
     expect_placements(msvc, {{"void __attribute__((regparm(2))) f(long double)", "Use double."}});
+    expect_placements(msvc.with(Compiler::clang),
+                      {{"struct O { O(const O &); };\n#pragma pack(1)\nunion U { short none[0]; }; void f(O, U)",
+                        "give it a member"}});
     const std::string base = "struct E {}; struct B { double d; char c; [[no_unique_address]] E e; };";
     expect_placements(linux_gcc, {{base + "struct D : B { char x; }; void f(D, int)", "Pass a pointer to it."},
                                   {base + "struct D : B { int x; }; void f(D, int)", "(+0, +16) -> -"}});

@@ -23,6 +23,22 @@ Features features(const Target& target) {
     return features;
 }
 
+/// Clang takes a bit-field to be as wide as its type, and so looks for the float behind that.
+const char* excuse(const Call& call) {
+    const auto is_misread = [](const Value& value) {
+        const auto has_long_bit_field = [](const Type& type) {
+            return std::ranges::any_of(
+                type.fields, [](const Field& field) { return field.bit_width != 0 && field.type->size >= 8; });
+        };
+        return value.piece_count == 2 && value.pieces()[0].reg.bank == Bank::integer &&
+               value.pieces()[1].reg.bank == Bank::vector && value.pieces()[1].offset < 8 &&
+               contains(*value.type, has_long_bit_field);
+    };
+    if (call.function.target.compiler == Compiler::gcc || !call.is_lowered()) return nullptr;
+    const bool is_faulty = is_misread(call.plan.result) || std::ranges::any_of(call.plan.params, is_misread);
+    return is_faulty ? "Clang loses a float that shares a long bit-field's unit" : nullptr;
+}
+
 std::vector<Row> rows() {
     std::vector<Row> rows;
     for (const Target& target : targets_of(Architecture::riscv64)) {
@@ -36,7 +52,8 @@ std::vector<Row> rows() {
                         .compile = compiler + " $FLAGS -fno-pic -mno-relax -c $SOURCE -o cases.o",
                         // Relaxed code would address data through gp, which nothing sets.
                         .link = link_command("riscv64-linux-gnu-gcc -Wl,--no-relax", "riscv64.S"),
-                        .run = "qemu-riscv64 program <script >log"});
+                        .run = "qemu-riscv64 program <script >log",
+                        .excuse = excuse});
     }
     return rows;
 }

@@ -152,6 +152,11 @@ TEST(CompilerFaults, OnArm) {
     });
 }
 
+TEST(CompilerFaults, ClangLosesAFloatBesideALongBitFieldOnRiscV) {
+    const Case source = taking({written("struct { unsigned long : 21; float x; } @")});
+    expect_symptom(finding_of(row_named("riscv64-linux-gnu/clang/lp64d"), source, {Language::c, true}), contradiction);
+}
+
 TEST(CompilerFaults, ClangsUnoptimisedCodeDiffersOnArm64) {
     Row row = row_named("aarch64-linux-gnu/clang/aapcs64");
     std::vector<ShapePtr> params(9, scalar("double"));
