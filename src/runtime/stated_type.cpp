@@ -71,7 +71,8 @@ convoke_status convoke_layout_with(const convoke_layout* layout, const convoke_a
     const std::size_t* aligns = alignments != nullptr ? alignments->fields : nullptr;
     for (std::size_t index = 0; index < layout->count; ++index) {
         const std::size_t* align = aligns != nullptr ? aligns + index : nullptr;
-        if (const convoke_status status = add_explicit(draft, layout->fields[index], *layout, align)) return status;
+        if (const convoke_status status = convoke::add_explicit(draft, layout->fields[index], *layout, align))
+            return status;
     }
     if (alignments != nullptr) {
         if (alignments->required != 0 && !convoke::is_alignment(alignments->required)) return CONVOKE_BAD_LAYOUT;
