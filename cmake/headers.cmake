@@ -1,12 +1,6 @@
-# convoke::headers: header import as a static library. `convoke call` is built from the same objects.
-convoke_sources(header_sources headers)
-add_library(convoke_header_objects OBJECT ${header_sources})
-convoke_unite(convoke_header_objects)
-target_link_libraries(convoke_header_objects PRIVATE convoke_tool)
-target_link_libraries(convoke_cli PRIVATE convoke_header_objects)
-
-add_library(convoke_headers STATIC $<TARGET_OBJECTS:convoke_header_objects> $<TARGET_OBJECTS:convoke_clang>
-  "$<FILTER:$<TARGET_OBJECTS:convoke_tool>,INCLUDE,convoke_tool[.]dir.*src[/_](import|binary|diagnose)[/_]>")
+# convoke::headers: header import as a static library, from the same objects as the tool.
+add_library(convoke_headers STATIC $<TARGET_OBJECTS:convoke_clang>
+  "$<FILTER:$<TARGET_OBJECTS:convoke_tool>,INCLUDE,convoke_tool[.]dir.*src[/_](common|declaration|symbols|import|headers)[/_]>")
 add_dependencies(convoke_headers convoke_tool)
 # By path, so that a program which uses the package has nothing more to find.
 get_target_property(fmt_library fmt::fmt LOCATION)

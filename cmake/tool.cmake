@@ -21,7 +21,7 @@ target_link_libraries(convoke_clang PRIVATE convoke_static convoke_llvm fmt::fmt
 # GCC 12 sees a null `this` on a path in Clang's headers that never runs.
 target_compile_options(convoke_clang PRIVATE -Wno-nonnull)
 
-convoke_sources(tool_sources import binary diagnose render)
+convoke_sources(tool_sources common declaration symbols import binary compare headers report commands)
 list(REMOVE_ITEM tool_sources ${clang_sources})
 # Listings are written for every instruction set, and the library has only the host's.
 file(GLOB assemblers CONFIGURE_DEPENDS src/isa/*/assembler.cpp)

@@ -4,17 +4,17 @@
 
 #include <cstring>
 
-#include "cli/call/choice.hpp"
-#include "cli/call/invoke.hpp"
-#include "cli/call/scalars.hpp"
-#include "cli/call/show.hpp"
-#include "cli/call/watch.hpp"
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
+#include "commands/call/choice.hpp"
+#include "commands/call/invoke.hpp"
+#include "commands/call/scalars.hpp"
+#include "commands/call/show.hpp"
+#include "commands/call/watch.hpp"
+#include "common/input_error.hpp"
 #include "headers/overloads.hpp"
-#include "import/input_error.hpp"
-#include "render/json.hpp"
-#include "render/text.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
 
 namespace convoke::cli {
 namespace {
@@ -35,7 +35,7 @@ private:
     int saved_ = dup(STDOUT_FILENO);
 };
 
-std::string label_of(const Function& function, std::size_t index) {
+std::string label_of(const Declaration& function, std::size_t index) {
     const std::string& name = function.params[index].name;
     // The C library's headers put two underscores before every name.
     return name.empty() ? fmt::format("argument {}", index + 1)
@@ -47,7 +47,7 @@ std::optional<std::int64_t> constant_in(Source source, const std::string& name, 
     source.text += fmt::format(
         "\n;enum __convoke_value {{ __convoke_only = ({}) }}; void __convoke_take(enum __convoke_value);", name);
     try {
-        const Function taker = import_source(source, {.names = {"__convoke_take"}}, target).front();
+        const Declaration taker = import_source(source, {.names = {"__convoke_take"}}, target).front();
         return taker.signature.params[0]->origin->enumerators[0].value;
     } catch (const InputError&) {
         return std::nullopt;
@@ -95,7 +95,7 @@ public:
         NameResolver names{.constant = [&](const std::string& name) { return constant_in(source, name, target()); },
                            // Until the library is loaded, any name may be one of its functions.
                            .function = [&](const std::string& /*name*/) -> void* { return this; }};
-        Function found = find_function(source, names);
+        Declaration found = find_function(source, names);
 
         // The function's own output would spoil the JSON.
         std::optional<DivertedOutput> diverted;
@@ -106,7 +106,7 @@ public:
         headers::Lifetimes lifetimes(*library);
         // An object from the command line has no vtable.
         const headers::Binding binding = bind(std::move(found), *library, lifetimes, headers::Virtuals::by_symbol);
-        const Function& function = binding.call.function;
+        const Declaration& function = binding.call.function;
         const std::vector<Argument> arguments = parse_arguments(function, names);
         std::vector<void*> values;
         values.reserve(arguments.size());
@@ -139,8 +139,8 @@ private:
 
     [[nodiscard]] Target target() const { return resolve_target("", compiler_); }
 
-    Function find_function(const Source& source, const NameResolver& names) const {
-        Function function = import_one(source, varargs_, names);
+    Declaration find_function(const Source& source, const NameResolver& names) const {
+        Declaration function = import_one(source, varargs_, names);
         const std::size_t named = function.signature.named_count;
         if (!function.error.empty()) throw InputError(fmt::format("cannot call {}: {}", function.name, function.error));
         if (function.signature.is_variadic && varargs_.empty() && words_.size() > named) {
@@ -158,14 +158,14 @@ private:
             function.signature.kind != FunctionKind::plain ? "the object, and then " : "", function.declaration));
     }
 
-    Function import_one(const Source& source, const std::string& varargs, const NameResolver& names) const {
+    Declaration import_one(const Source& source, const std::string& varargs, const NameResolver& names) const {
         const headers::OverloadName wanted(function_);
         Selection selection{.varargs = varargs};
         if (!function_.empty()) selection.names = {wanted.name()};
         return choose(wanted.narrow(import_source(source, selection, target())), words_, names);
     }
 
-    std::vector<Argument> parse_arguments(const Function& function, const NameResolver& names) const {
+    std::vector<Argument> parse_arguments(const Declaration& function, const NameResolver& names) const {
         std::vector<Argument> arguments;
         for (std::size_t index = 0; index < words_.size(); ++index) {
             const Parameter& parameter = function.params[index];
@@ -181,7 +181,7 @@ private:
         return arguments;
     }
 
-    void write_lines(const Function& function, const Shown& result, const std::vector<Argument>& arguments,
+    void write_lines(const Declaration& function, const Shown& result, const std::vector<Argument>& arguments,
                      const CallOutcome& outcome) const {
         std::string text = result.text.empty() ? "" : result.text + "\n";
         for (std::size_t index = 0; index < arguments.size(); ++index) {

@@ -1,8 +1,7 @@
-#include "render/check.hpp"
-
 #include "cli/check_inputs.hpp"
 #include "cli/output.hpp"
-#include "import/text_file.hpp"
+#include "commands/check/show.hpp"
+#include "common/text_file.hpp"
 
 namespace convoke::cli {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <set>
 
-#include "cli/progress.hpp"
-#include "import/input_error.hpp"
-#include "import/suggest.hpp"
+#include "common/input_error.hpp"
+#include "common/progress.hpp"
+#include "common/suggest.hpp"
 
 namespace convoke::cli {
 namespace {
@@ -29,7 +29,7 @@ std::unique_ptr<dotnet::Module> open_assembly(const std::string& path) {
     return reading_assembly(path, [&] { return dotnet::open_module(path); });
 }
 
-std::vector<Function> import_for(const Source& source, const Selection& selection, const Target& target) {
+std::vector<Declaration> import_for(const Source& source, const Selection& selection, const Target& target) {
     try {
         return import_source(source, selection, target);
     } catch (const InputError& error) {
@@ -65,18 +65,18 @@ public:
 
     [[nodiscard]] bool is_managed() const { return assembly_ != nullptr; }
 
-    std::vector<Declaration> read(const Target& target) {
+    std::vector<Caller> read(const Target& target) {
         return is_managed() ? read_assembly(target) : read_source(target);
     }
 
     /// A source that declares nothing itself stands for the headers that it includes.
-    [[nodiscard]] std::vector<Function> functions(const Target& target) const {
+    [[nodiscard]] std::vector<Declaration> functions(const Target& target) const {
         Selection selection = inputs_.selection;
         const bool takes_own = !selection.all && selection.names.empty();
         selection.all = selection.all || takes_own;
-        std::vector<Function> functions = import_for(source_, selection, target);
-        if (takes_own && std::ranges::any_of(functions, &Function::is_own))
-            std::erase_if(functions, std::not_fn(&Function::is_own));
+        std::vector<Declaration> functions = import_for(source_, selection, target);
+        if (takes_own && std::ranges::any_of(functions, &Declaration::is_own))
+            std::erase_if(functions, std::not_fn(&Declaration::is_own));
         return functions;
     }
 
@@ -91,9 +91,9 @@ public:
     }
 
 private:
-    [[nodiscard]] std::vector<Declaration> read_source(const Target& target) const {
-        std::vector<Declaration> declarations;
-        for (Function& function : functions(target)) {
+    [[nodiscard]] std::vector<Caller> read_source(const Target& target) const {
+        std::vector<Caller> declarations;
+        for (Declaration& function : functions(target)) {
             // A private method may well be missing, since nobody else can call it.
             const bool is_expected =
                 (function.is_own && function.is_public) || (!inputs_.selection.all && !inputs_.selection.names.empty());
@@ -102,7 +102,7 @@ private:
         return declarations;
     }
 
-    std::vector<Declaration> read_assembly(const Target& target) {
+    std::vector<Caller> read_assembly(const Target& target) {
         const std::string& path = inputs_.declarations;
         std::vector<dotnet::Import> imports =
             reading_assembly(path, [&] { return read_imports(*assembly_, *references_, target); });
@@ -112,7 +112,7 @@ private:
 
         const std::vector<std::string>& wanted = inputs_.selection.names;
         std::vector<std::string> names;
-        std::vector<Declaration> declarations;
+        std::vector<Caller> declarations;
         for (dotnet::Import& import : imports) {
             libraries_.insert(import.syntax.library);
             const std::string qualified = format(".{}.{}", import.owner, import.syntax.name);
@@ -216,7 +216,7 @@ CheckReport run_check(const CheckInputs& inputs) {
     CheckReport report;
     Progress progress;
     for (const Target& target : choose_targets(inputs, files, caller.is_managed())) {
-        const std::vector<Declaration> declarations = caller.read(target);
+        const std::vector<Caller> declarations = caller.read(target);
         Against against{.libraries = inputs.libraries,
                         .is_compiler_open = inputs.targets.empty() && inputs.compiler.empty()};
         const bool is_built_alike = inputs.against_target.empty() && inputs.against_compiler.empty();
@@ -236,7 +236,7 @@ CheckReport run_check(const CheckInputs& inputs) {
             try {
                 return caller.functions(other);
             } catch (const InputError&) {
-                return std::vector<Function>();
+                return std::vector<Declaration>();
             }
         };
         against.progress = [&](std::size_t done) { progress.show(target.name, done, declarations.size()); };

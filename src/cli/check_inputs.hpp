@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/inputs.hpp"
-#include "diagnose/check.hpp"
+#include "commands/check/check.hpp"
 
 namespace convoke::cli {
 

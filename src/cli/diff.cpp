@@ -2,9 +2,9 @@
 
 #include "cli/output.hpp"
 #include "cli/sides.hpp"
-#include "render/diff_json.hpp"
-#include "render/diff_text.hpp"
-#include "render/pictures.hpp"
+#include "report/diff_json.hpp"
+#include "report/diff_text.hpp"
+#include "report/pictures.hpp"
 
 namespace convoke::cli {
 namespace {
@@ -30,12 +30,12 @@ public:
         const Target caller_target = resolve_target(target_, compiler_);
         const Target callee_target = callee_.resolve(target_, compiler_);
         const Source caller = source_options_.read(caller_);
-        std::vector<Function> callers = import_side("caller", caller, selection_, caller_target);
-        std::vector<Function> callees = callee_.import(caller_, caller, source_options_, selection_, callee_target);
+        std::vector<Declaration> callers = import_side("caller", caller, selection_, caller_target);
+        std::vector<Declaration> callees = callee_.import(caller_, caller, source_options_, selection_, callee_target);
         const DiffReport report = diff_functions(std::move(callers), std::move(callees), !callee_.varargs.empty());
 
         output_.write(render(report));
-        for (const Function& function : report.failed) {
+        for (const Declaration& function : report.failed) {
             fmt::print(stderr, "convoke: cannot compare {}: {}\n", printable(function.name), printable(function.error));
         }
         if (!report.failed.empty()) return ExitStatus::bad_input;

@@ -3,11 +3,11 @@
 
 #include "cli/output.hpp"
 #include "cli/sides.hpp"
-#include "diagnose/diff.hpp"
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
+#include "compare/diff.hpp"
 #include "lower/conventions.hpp"
-#include "render/listing/listing.hpp"
-#include "render/text.hpp"
+#include "report/listing/listing.hpp"
+#include "report/text.hpp"
 
 namespace convoke::cli {
 namespace {
@@ -105,16 +105,16 @@ private:
         const Source source = source_options_.read(source_);
         std::vector<Request> requests;
         if (!callee_.is_given()) {
-            for (Function& function : import_source(source, selection_, target))
+            for (Declaration& function : import_source(source, selection_, target))
                 requests.push_back({plan_call(std::move(function))});
             return requests;
         }
-        std::vector<Function> callers = import_side("caller", source, selection_, target);
-        std::vector<Function> callees =
+        std::vector<Declaration> callers = import_side("caller", source, selection_, target);
+        std::vector<Declaration> callees =
             callee_.import(source_, source, source_options_, selection_, callee_.resolve(target_, compiler_));
         DiffReport report = diff_functions(std::move(callers), std::move(callees), !callee_.varargs.empty());
         for (Diff& pair : report.pairs) requests.push_back({std::move(pair.callee), std::move(pair.caller)});
-        for (Function& function : report.failed) requests.push_back({{.function = std::move(function)}});
+        for (Declaration& function : report.failed) requests.push_back({{.function = std::move(function)}});
         for (const std::string& name : report.only_caller)
             requests.push_back({{.function = {.name = name, .error = "the callee's side does not declare it."}}});
         return requests;

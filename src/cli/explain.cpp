@@ -5,23 +5,24 @@
 
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
-#include "import/input_error.hpp"
-#include "render/json.hpp"
-#include "render/merge.hpp"
-#include "render/pictures.hpp"
+#include "common/input_error.hpp"
+#include "report/json.hpp"
+#include "report/merge.hpp"
+#include "report/pictures.hpp"
 
 namespace convoke::cli {
 namespace {
 
-std::uint32_t position_of(const std::vector<Function*>& found) {
+std::uint32_t position_of(const std::vector<Declaration*>& found) {
     std::uint32_t position = 0;
-    for (const Function* function : found) position = std::max(position, function != nullptr ? function->position : 0);
+    for (const Declaration* function : found)
+        position = std::max(position, function != nullptr ? function->position : 0);
     return position;
 }
 
 /// Fails only when the source serves no target. Elsewhere a target's failure is each function's there.
 std::vector<CallGroup> plan_calls(const Source& source, const Selection& selection, const std::vector<Target>& chosen) {
-    std::vector<std::vector<Function>> imported(chosen.size());
+    std::vector<std::vector<Declaration>> imported(chosen.size());
     std::vector<std::string> failures(chosen.size());
     for (std::size_t index = 0; index < chosen.size(); ++index) {
         try {
@@ -32,12 +33,12 @@ std::vector<CallGroup> plan_calls(const Source& source, const Selection& selecti
     }
     if (std::ranges::none_of(failures, &std::string::empty)) throw InputError(failures.front());
 
-    auto merged = merge_by_name(imported, &Function::name);
+    auto merged = merge_by_name(imported, &Declaration::name);
     // Only their places in the source order two functions that no target has both of.
     if (chosen.size() > 1) merged.sort([](const auto& a, const auto& b) { return position_of(a) < position_of(b); });
 
     std::vector<CallGroup> functions;
-    for (const std::vector<Function*>& found : merged) {
+    for (const std::vector<Declaration*>& found : merged) {
         const std::string name = (*std::ranges::find_if(found, std::identity{}))->name;
         CallGroup& calls = functions.emplace_back();
         for (std::size_t index = 0; index < chosen.size(); ++index) {
@@ -55,7 +56,7 @@ std::vector<CallGroup> plan_calls(const Source& source, const Selection& selecti
 
 /// Says on standard error what has no answer, since the result may have gone to a file.
 ExitStatus report_failures(const std::vector<CallGroup>& functions) {
-    std::vector<const Function*> failed;
+    std::vector<const Declaration*> failed;
     for (const CallGroup& calls : functions) {
         for (const Call& call : calls) {
             if (!call.is_lowered()) failed.push_back(&call.function);

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "common/input_error.hpp"
+#include "common/suggest.hpp"
+#include "common/text_file.hpp"
 #include "import/compile_commands.hpp"
-#include "import/input_error.hpp"
-#include "import/suggest.hpp"
 #include "import/target_names.hpp"
-#include "import/text_file.hpp"
 #include "runtime/prepare.hpp"
 
 namespace convoke::cli {

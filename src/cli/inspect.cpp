@@ -1,7 +1,6 @@
-#include "render/inspect.hpp"
-
 #include "cli/output.hpp"
-#include "cli/progress.hpp"
+#include "commands/inspect/show.hpp"
+#include "common/progress.hpp"
 
 namespace convoke::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <sstream>
 
 #include "cli/output.hpp"
-#include "import/input_error.hpp"
-#include "import/suggest.hpp"
-#include "render/text.hpp"
+#include "common/input_error.hpp"
+#include "common/suggest.hpp"
+#include "report/text.hpp"
 
 namespace convoke::cli {
 namespace {

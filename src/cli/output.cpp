@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
 
 namespace convoke::cli {
 

@@ -1,9 +1,9 @@
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
-#include "import/input_error.hpp"
-#include "render/diff_json.hpp"
-#include "render/pictures.hpp"
-#include "render/printf_text.hpp"
+#include "commands/printf/text.hpp"
+#include "common/input_error.hpp"
+#include "report/diff_json.hpp"
+#include "report/pictures.hpp"
 
 namespace convoke::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <filesystem>
 
 #include "cli/command.hpp"
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
 
 namespace convoke::cli {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
 
 namespace convoke::cli {
 
-std::vector<Function> import_side(std::string_view side, const Source& source, const Selection& selection,
-                                  const Target& target) {
+std::vector<Declaration> import_side(std::string_view side, const Source& source, const Selection& selection,
+                                     const Target& target) {
     try {
         return import_source(source, selection, target);
     } catch (const InputError& error) {
@@ -32,8 +32,9 @@ Target CalleeOptions::resolve(const std::string& caller_target, const std::strin
                           target.empty() && compiler.empty() ? caller_compiler : compiler);
 }
 
-std::vector<Function> CalleeOptions::import(const std::string& caller_argument, const Source& caller,
-                                            SourceOptions options, Selection selection, const Target& resolved) const {
+std::vector<Declaration> CalleeOptions::import(const std::string& caller_argument, const Source& caller,
+                                               SourceOptions options, Selection selection,
+                                               const Target& resolved) const {
     if (!language.empty()) options.language = language;
     if (!default_convention.empty()) options.default_convention = default_convention;
     options.defines.insert(options.defines.end(), defines.begin(), defines.end());

@@ -5,8 +5,8 @@
 namespace convoke::cli {
 
 /// Says which side an error is about.
-std::vector<Function> import_side(std::string_view side, const Source& source, const Selection& selection,
-                                  const Target& target);
+std::vector<Declaration> import_side(std::string_view side, const Source& source, const Selection& selection,
+                                     const Target& target);
 
 /// How a callee's side differs from its caller's: a second source, and the `--callee-` options.
 struct CalleeOptions {
@@ -26,9 +26,9 @@ struct CalleeOptions {
 
     [[nodiscard]] Target resolve(const std::string& caller_target, const std::string& caller_compiler) const;
     /// `caller` is what was read from `caller_argument`, with the same options and selection.
-    [[nodiscard]] std::vector<Function> import(const std::string& caller_argument, const Source& caller,
-                                               SourceOptions options, Selection selection,
-                                               const Target& resolved) const;
+    [[nodiscard]] std::vector<Declaration> import(const std::string& caller_argument, const Source& caller,
+                                                  SourceOptions options, Selection selection,
+                                                  const Target& resolved) const;
 
     friend bool operator==(const CalleeOptions&, const CalleeOptions&) = default;
 };

@@ -4,10 +4,10 @@
 
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
-#include "import/input_error.hpp"
-#include "render/symbol_json.hpp"
-#include "render/symbol_text.hpp"
-#include "render/text.hpp"
+#include "commands/symbol/json.hpp"
+#include "commands/symbol/text.hpp"
+#include "common/input_error.hpp"
+#include "report/text.hpp"
 
 namespace convoke::cli {
 namespace {

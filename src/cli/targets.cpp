@@ -6,8 +6,8 @@
 #include "cli/output.hpp"
 #include "import/target_names.hpp"
 #include "lower/conventions.hpp"
-#include "render/json.hpp"
-#include "render/text.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
 
 namespace convoke::cli {
 namespace {

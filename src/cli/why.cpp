@@ -1,12 +1,11 @@
-#include "render/why.hpp"
-
 #include <fmt/format.h>
 
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
-#include "cli/progress.hpp"
-#include "import/text_file.hpp"
-#include "render/text.hpp"
+#include "commands/why/show.hpp"
+#include "common/progress.hpp"
+#include "common/text_file.hpp"
+#include "report/text.hpp"
 
 namespace convoke::cli {
 namespace {

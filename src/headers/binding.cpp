@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
 #include "runtime/prepare.hpp"
 
 namespace convoke::headers {
@@ -11,9 +11,9 @@ void Binding::destroy_result(void* result) const {
     if (result_lifetime.destroy != nullptr) result_lifetime.destroy(result, result_lifetime.user);
 }
 
-Binding bind(Function function, const SharedLibrary& library, Lifetimes& lifetimes, Virtuals virtuals) {
+Binding bind(Declaration function, const SharedLibrary& library, Lifetimes& lifetimes, Virtuals virtuals) {
     Binding binding{plan_call(std::move(function))};
-    const Function& declared = binding.call.function;
+    const Declaration& declared = binding.call.function;
     if (!binding.call.is_lowered()) throw InputError(fmt::format("cannot call {}: {}", declared.name, declared.error));
 
     const bool is_virtual = virtuals == Virtuals::by_vtable && declared.virtual_slot;

@@ -22,6 +22,6 @@ struct Binding {
 enum class Virtuals : bool { by_symbol, by_vtable };
 
 /// Throws InputError.
-Binding bind(Function function, const SharedLibrary& library, Lifetimes& lifetimes, Virtuals virtuals);
+Binding bind(Declaration function, const SharedLibrary& library, Lifetimes& lifetimes, Virtuals virtuals);
 
 }  // namespace convoke::headers

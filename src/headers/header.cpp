@@ -7,9 +7,9 @@
 #include <bit>
 #include <filesystem>
 
+#include "common/input_error.hpp"
+#include "common/text_file.hpp"
 #include "headers/overloads.hpp"
-#include "import/input_error.hpp"
-#include "import/text_file.hpp"
 #include "runtime/prepare.hpp"
 
 namespace convoke::headers {
@@ -63,7 +63,7 @@ Source source_of(const std::string& given, const convoke_header_options& options
 }
 
 /// The importer was not written for several threads.
-std::vector<Function> import_alone(const Source& source, const Selection& selection, const Target& target) {
+std::vector<Declaration> import_alone(const Source& source, const Selection& selection, const Target& target) {
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
     return import_unguarded(source, selection, target);
@@ -84,7 +84,7 @@ auto for_c(bool has_arguments, Action action) -> decltype(action()) {
 }  // namespace
 
 Imported::Imported(Binding made) : convoke_function{}, binding(std::move(made)) {
-    const Function& function = binding.call.function;
+    const Declaration& function = binding.call.function;
     for (std::size_t index = 0; index < function.params.size(); ++index) {
         const Parameter& text = function.params[index];
         parameters.push_back(parameter_of(text.name.c_str(), text.type, *function.signature.params[index]));
@@ -110,9 +110,9 @@ convoke_header::convoke_header(const std::string& library, const std::string& so
       declared_(import_alone(source_, {.all = true}, target_)),
       library_(library) {}
 
-std::vector<Function> convoke_header::named(const std::string& name, const std::string& varargs) const {
-    std::vector<Function> found;
-    for (const Function& function : declared_) {
+std::vector<Declaration> convoke_header::named(const std::string& name, const std::string& varargs) const {
+    std::vector<Declaration> found;
+    for (const Declaration& function : declared_) {
         if (varargs.empty() && function.name == name) found.push_back(function);
     }
     // Reading the source again follows macros and partial names, and suggests a spelling.
@@ -124,7 +124,7 @@ const Imported& convoke_header::function(const std::string& name, const std::str
     if (const auto known = imported_.find({name, varargs}); known != imported_.end()) return known->second;
 
     const OverloadName wanted(name);
-    std::vector<Function> found = wanted.narrow(named(wanted.name(), varargs));
+    std::vector<Declaration> found = wanted.narrow(named(wanted.name(), varargs));
     if (found.size() > 1)
         refuse_choice(fmt::format("{} functions could be meant. Name one of these:", found.size()), found);
     if (!varargs.empty() && found[0].error.empty() && !found[0].signature.is_variadic)

@@ -27,11 +27,11 @@ struct convoke_header {
     void define(const std::string& type, const convoke_lifetime& lifetime);
 
 private:
-    [[nodiscard]] std::vector<convoke::Function> named(const std::string& name, const std::string& varargs) const;
+    [[nodiscard]] std::vector<convoke::Declaration> named(const std::string& name, const std::string& varargs) const;
 
     convoke::Target target_;
     convoke::Source source_;
-    std::vector<convoke::Function> declared_;
+    std::vector<convoke::Declaration> declared_;
     convoke::headers::SharedLibrary library_;
 
     std::mutex mutex_;

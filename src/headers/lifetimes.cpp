@@ -5,7 +5,7 @@
 #include <convoke/lifetime.hpp>
 #include <cstring>
 
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
 
 namespace convoke::headers {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
 
 namespace convoke::headers {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 enum class Spelling : bool { as_written, canonical };
 
 /// `(int, double) const`
-std::string parameters_of(const Function& function, Spelling spelling) {
+std::string parameters_of(const Declaration& function, Spelling spelling) {
     const Signature& signature = function.signature;
     const bool is_method = signature.kind != FunctionKind::plain;
     std::vector<std::string> types;
@@ -42,18 +42,18 @@ OverloadName::OverloadName(std::string_view text) {
     name_.erase(name_.find_last_not_of(' ') + 1);
 }
 
-std::vector<Function> OverloadName::narrow(std::vector<Function> functions) const {
+std::vector<Declaration> OverloadName::narrow(std::vector<Declaration> functions) const {
     // The standard library has methods with most short names.
-    const auto is_incidental = [](const Function& function) { return function.is_system && !function.is_own; };
+    const auto is_incidental = [](const Declaration& function) { return function.is_system && !function.is_own; };
     if (const auto wanted = std::ranges::find_if_not(functions, is_incidental); wanted != functions.end()) {
-        std::erase_if(functions, [&, name = wanted->name](const Function& function) {
+        std::erase_if(functions, [&, name = wanted->name](const Declaration& function) {
             return is_incidental(function) && function.name != name;
         });
     }
     if (parameters_.empty()) return functions;
     // `const` is needed only to tell two methods apart.
     for (const std::string& wanted : {parameters_, parameters_ + "const"}) {
-        const auto differs = [&](const Function& function) {
+        const auto differs = [&](const Declaration& function) {
             return !function.error.empty() || (squeezed(parameters_of(function, Spelling::as_written)) != wanted &&
                                                squeezed(parameters_of(function, Spelling::canonical)) != wanted);
         };
@@ -64,10 +64,10 @@ std::vector<Function> OverloadName::narrow(std::vector<Function> functions) cons
     refuse_choice(fmt::format("no {} has these parameters. Name one of these:", name_), functions);
 }
 
-void refuse_choice(std::string_view problem, std::span<const Function> functions) {
+void refuse_choice(std::string_view problem, std::span<const Declaration> functions) {
     constexpr std::size_t most_listed = 8;
     std::string message(problem);
-    for (const Function& function : functions.first(std::min(functions.size(), most_listed))) {
+    for (const Declaration& function : functions.first(std::min(functions.size(), most_listed))) {
         message += "\n  " + (function.error.empty() ? function.name + parameters_of(function, Spelling::as_written)
                                                     : fmt::format("{}: {}", function.declaration, function.error));
     }

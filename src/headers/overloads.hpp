@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "import/function.hpp"
+#include "declaration/declaration.hpp"
 
 namespace convoke::headers {
 
@@ -13,7 +13,7 @@ public:
 
     [[nodiscard]] const std::string& name() const { return name_; }
     /// Of functions that have the name, those with the parameters. Throws InputError when that is none.
-    [[nodiscard]] std::vector<Function> narrow(std::vector<Function> functions) const;
+    [[nodiscard]] std::vector<Declaration> narrow(std::vector<Declaration> functions) const;
 
 private:
     std::string name_;
@@ -22,6 +22,6 @@ private:
 };
 
 /// Throws an InputError that says `problem`, and lists the names that tell the functions apart.
-[[noreturn]] void refuse_choice(std::string_view problem, std::span<const Function> functions);
+[[noreturn]] void refuse_choice(std::string_view problem, std::span<const Declaration> functions);
 
 }  // namespace convoke::headers

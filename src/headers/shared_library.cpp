@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
 
 namespace convoke::headers {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/call.hpp"
+#include "declaration/call.hpp"
 
 namespace convoke::headers {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "import/function.hpp"
-#include "import/special_members.hpp"
+#include "declaration/declaration.hpp"
+#include "declaration/special_members.hpp"
 
 namespace convoke::headers {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
 #include "import/source.hpp"
 
 namespace convoke {
@@ -31,8 +31,8 @@ void all(bool, char, signed char, unsigned char, wchar_t, char16_t, char32_t, sh
 }  // namespace
 
 const Type* builtin_type(std::string_view name, const Target& target) {
-    static std::map<std::pair<std::string_view, Compiler>, Function> imported;
-    Function& all = imported[{target.name, target.compiler}];
+    static std::map<std::pair<std::string_view, Compiler>, Declaration> imported;
+    Declaration& all = imported[{target.name, target.compiler}];
     if (all.name.empty()) {
         all = import_source({.text = std::string(declarations), .language = Language::cxx}, {}, target).at(0);
         if (!all.error.empty()) throw InputError(all.error);

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "import/function.hpp"
+#include "declaration/declaration.hpp"
 
 namespace convoke {
 

@@ -6,8 +6,8 @@
 
 #include <filesystem>
 
-#include "import/input_error.hpp"
-#include "import/text_file.hpp"
+#include "common/input_error.hpp"
+#include "common/text_file.hpp"
 
 namespace convoke {
 namespace {

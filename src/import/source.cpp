@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "common/crash_guard.hpp"
+#include "common/input_error.hpp"
 #include "import/clang/unit.hpp"
-#include "import/crash_guard.hpp"
-#include "import/input_error.hpp"
 #include "import/pasted/rewrite.hpp"
 #include "import/pasted/supplies.hpp"
 #include "import/pasted/vocabulary.hpp"
@@ -17,7 +17,7 @@ namespace convoke {
 namespace {
 
 using pasted::Reach;
-using Functions = std::optional<std::vector<Function>>;
+using Functions = std::optional<std::vector<Declaration>>;
 
 void report_crash(int /*signal*/, siginfo_t* /*details*/, void* /*context*/) {
     exit_saying(2,
@@ -53,7 +53,7 @@ public:
     Importer(const Source& source, const Selection& selection, const Target& target)
         : source_(source), selection_(selection), target_(target) {}
 
-    std::vector<Function> run() {
+    std::vector<Declaration> run() {
         const std::string text = pasted::plain_characters(source_.text);
         Functions functions = read({.text = text}, {.is_cxx = false});
         if (!functions) functions = read({.text = text}, {.is_cxx = true});
@@ -77,7 +77,7 @@ private:
             attempt.prelude = supplies.prelude(reading.headers) + input.prelude;
             Unit unit(attempt, source_, target_);
             if (unit.complaints().count == 0) {
-                std::vector<Function> functions = read_functions(unit, source_, selection_, target_);
+                std::vector<Declaration> functions = read_functions(unit, source_, selection_, target_);
                 note_guesses(functions, supplies.guessed());
                 return functions;
             }
@@ -94,7 +94,7 @@ private:
         Functions functions = read_foreign(input, is_foreign, needs_convention);
         if (!functions || !needs_convention) return functions;
 
-        const auto is_unsettled = [](const Function& function) {
+        const auto is_unsettled = [](const Declaration& function) {
             return function.signature.convention == Convention::unspecified && !function.signature.is_variadic;
         };
         std::string_view note = "The text names no convention; this one is from Windows' own header.";
@@ -106,7 +106,7 @@ private:
                 "Microsoft's pages leave out WINAPI, so it is supplied. If this function is not Windows' own, write "
                 "its convention.";
         }
-        for (Function& function : *functions) {
+        for (Declaration& function : *functions) {
             if (function.signature.convention != Convention::unspecified) function.notes.emplace_back(note);
         }
         return functions;
@@ -158,9 +158,9 @@ private:
         });
     }
 
-    static void note_guesses(std::vector<Function>& functions, const pasted::Names& guessed) {
+    static void note_guesses(std::vector<Declaration>& functions, const pasted::Names& guessed) {
         if (guessed.empty()) return;
-        for (Function& function : functions) {
+        for (Declaration& function : functions) {
             pasted::Names used;
             for (const std::string_view word : pasted::tokenize(function.declaration)) {
                 if (guessed.contains(word)) used.emplace(word);
@@ -210,12 +210,12 @@ private:
 
 }  // namespace
 
-std::vector<Function> import_source(const Source& source, const Selection& selection, const Target& target) {
+std::vector<Declaration> import_source(const Source& source, const Selection& selection, const Target& target) {
     const CrashGuard guard(report_crash);
     return import_unguarded(source, selection, target);
 }
 
-std::vector<Function> import_unguarded(const Source& source, const Selection& selection, const Target& target) {
+std::vector<Declaration> import_unguarded(const Source& source, const Selection& selection, const Target& target) {
     return Importer(source, selection, target).run();
 }
 

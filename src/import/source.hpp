@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "import/function.hpp"
+#include "declaration/declaration.hpp"
 
 namespace convoke {
 
@@ -32,9 +32,9 @@ struct Selection {
 
 /// The selected functions in order of declaration. Throws InputError when the source does not
 /// compile or nothing is selected; a fault in one function is that function's `error`.
-std::vector<Function> import_source(const Source& source, const Selection& selection, const Target& target);
+std::vector<Declaration> import_source(const Source& source, const Selection& selection, const Target& target);
 
 /// The same without a handler for Clang's crashes, for a program that is not ours.
-std::vector<Function> import_unguarded(const Source& source, const Selection& selection, const Target& target);
+std::vector<Declaration> import_unguarded(const Source& source, const Selection& selection, const Target& target);
 
 }  // namespace convoke

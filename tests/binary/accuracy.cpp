@@ -6,7 +6,7 @@
 #include <map>
 
 #include "binary/binary.hpp"
-#include "diagnose/places.hpp"
+#include "declaration/places.hpp"
 #include "lower/conventions.hpp"
 #include "lower/fit.hpp"
 #include "lower/lower.hpp"

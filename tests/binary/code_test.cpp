@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "binary/built.hpp"
-#include "diagnose/places.hpp"
+#include "declaration/places.hpp"
 
 namespace convoke::testing {
 namespace {

@@ -1,6 +1,6 @@
 // The command, on every kind of file.
 
-#include "diagnose/inspect.hpp"
+#include "commands/inspect/inspect.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -9,7 +9,7 @@
 #include <random>
 
 #include "binary/built.hpp"
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
 
 namespace convoke::testing {
 namespace {

@@ -7,9 +7,9 @@
 #include <random>
 
 #include "check/workshop.hpp"
-#include "diagnose/layout.hpp"
-#include "diagnose/pairing.hpp"
-#include "diagnose/wire.hpp"
+#include "compare/layout.hpp"
+#include "compare/pairing.hpp"
+#include "compare/wire.hpp"
 #include "harness/declarations.hpp"
 #include "harness/generator.hpp"
 
@@ -140,7 +140,7 @@ bool spills_like_va_start(const Call& callee) {
 
 std::vector<Call> calls_of(const std::string& text, const Platform& platform) {
     std::vector<Call> calls;
-    for (Function& function :
+    for (Declaration& function :
          import_source({.text = text, .language = Language::c}, {}, *find_target(platform.target))) {
         calls.push_back(plan_call(std::move(function)));
     }
@@ -171,7 +171,7 @@ TEST(Planted, EveryDecidableFaultIsFoundAndNothingElse) {
             std::size_t decidable = 0;
             std::size_t caught = 0;
             for (std::size_t index = 0; index < callers.size(); ++index) {
-                const Function& function = callers[index].function;
+                const Declaration& function = callers[index].function;
                 const std::string pair = function.declaration + " for " + callees[index].function.declaration;
                 const bool is_fault = !compare_calls(callers[index], callees[index]).is_compatible();
                 const bool is_decidable = is_fault && must_show_in_code(callers[index], callees[index]) &&

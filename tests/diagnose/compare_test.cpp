@@ -5,10 +5,10 @@
 
 #include <random>
 
+#include "compare/diff.hpp"
+#include "compare/layout.hpp"
+#include "compare/pairing.hpp"
 #include "diagnose/answer.hpp"
-#include "diagnose/diff.hpp"
-#include "diagnose/layout.hpp"
-#include "diagnose/pairing.hpp"
 #include "import/source.hpp"
 #include "lower/conventions.hpp"
 
@@ -32,9 +32,9 @@ constexpr auto type_names = std::to_array<std::string_view>(
 constexpr std::size_t dense_types = 14;
 
 /// Every type of `type_names`, laid out for each target.
-const std::vector<Function>& palettes() {
-    static const std::vector<Function> all = [] {
-        std::vector<Function> functions;
+const std::vector<Declaration>& palettes() {
+    static const std::vector<Declaration> all = [] {
+        std::vector<Declaration> functions;
         functions.reserve(targets.size());
         const Source source{.text = fmt::format("{}void f({});", definitions, fmt::join(type_names, ", "))};
         for (const Target& target : targets) functions.push_back(import_source(source, {}, target).at(0));
@@ -56,8 +56,8 @@ Shape any_shape() {
             *rc::gen::inRange<std::size_t>(0, type_names.size() + 1), *rc::gen::inRange<std::size_t>(0, 11)};
 }
 
-Call call_of(const Shape& shape, const Function& palette) {
-    Function function = palette;
+Call call_of(const Shape& shape, const Declaration& palette) {
+    Declaration function = palette;
     const auto types = std::make_shared<std::vector<const Type*>>();
     function.params.clear();
     for (const std::size_t index : shape.params) {
@@ -73,7 +73,7 @@ Call call_of(const Shape& shape, const Function& palette) {
     return plan_call(std::move(function));
 }
 
-void check_property(const std::function<void(const Function&)>& property) {
+void check_property(const std::function<void(const Declaration&)>& property) {
     rc::detail::TestParams parameters;
     parameters.seed = 20270102;
     parameters.maxSuccess = 1500;
@@ -87,7 +87,7 @@ void check_property(const std::function<void(const Function&)>& property) {
 }
 
 TEST(Compare, EqualSidesHaveNoFinding) {
-    check_property([](const Function& palette) {
+    check_property([](const Declaration& palette) {
         const Call call = call_of(any_shape(), palette);
         RC_PRE(call.is_lowered());
         RC_ASSERT(compare_calls(call, call).findings.empty());
@@ -95,7 +95,7 @@ TEST(Compare, EqualSidesHaveNoFinding) {
 }
 
 TEST(Compare, AParameterThatNobodyPassesIsAMismatch) {
-    check_property([](const Function& palette) {
+    check_property([](const Declaration& palette) {
         Shape shape = any_shape();
         const Call shorter = call_of(shape, palette);
         shape.params.push_back(2);
@@ -107,7 +107,7 @@ TEST(Compare, AParameterThatNobodyPassesIsAMismatch) {
 }
 
 TEST(Compare, AccountsForEveryByteAndWordsEveryFinding) {
-    check_property([](const Function& palette) {
+    check_property([](const Declaration& palette) {
         const Call caller = call_of(any_shape(), palette);
         const Call callee = call_of(any_shape(), palette);
         RC_PRE(caller.is_lowered() && callee.is_lowered());
@@ -140,7 +140,7 @@ public:
     }
 
     std::string program() {
-        const std::vector<Function> functions =
+        const std::vector<Declaration> functions =
             import_source({.text = std::string(definitions) + declarations_}, {}, target_);
         std::string text =
             fmt::format("#include <stdio.h>\n#include <string.h>\n{}{}{}", definitions, declarations_, R"(

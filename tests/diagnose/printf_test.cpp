@@ -1,12 +1,12 @@
-#include "diagnose/printf.hpp"
+#include "commands/printf/printf.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <sstream>
 
+#include "commands/printf/format_run.hpp"
 #include "diagnose/answer.hpp"
-#include "diagnose/printf/format_run.hpp"
 
 namespace convoke::testing::printf_test {
 namespace {

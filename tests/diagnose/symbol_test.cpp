@@ -1,10 +1,10 @@
-#include "diagnose/symbol.hpp"
+#include "import/symbol.hpp"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "declaration/places.hpp"
 #include "diagnose/answer.hpp"
-#include "diagnose/places.hpp"
 #include "import/source.hpp"
 
 namespace convoke::testing::symbol_test {
@@ -174,7 +174,7 @@ TEST(Symbol, AgreesWithTheSourceOfRealObjectFiles) {
 
         const auto functions = import_source({.text = std::string(definitions), .language = Language::cxx}, {}, target);
         EXPECT_GE(functions.size(), 9U);
-        for (const Function& function : functions) {
+        for (const Declaration& function : functions) {
             const Call call = plan_call(function);
             EXPECT_THAT(symbols, Contains(call.symbol));
             const SymbolReport report = explain_symbol(call.symbol, target, true);

@@ -5,8 +5,8 @@
 
 #include <random>
 
+#include "declaration/call.hpp"
 #include "diagnose/answer.hpp"
-#include "diagnose/call.hpp"
 #include "import/source.hpp"
 #include "lower/rules.hpp"
 
@@ -36,7 +36,7 @@ static int failed;
 
 /// A variadic function that looks for each argument where the model says, without `va_arg`.
 std::string callee_of(const Call& call, std::size_t number) {
-    const Function& function = call.function;
+    const Declaration& function = call.function;
     const Signature& signature = function.signature;
     const VaList list = va_list_of(signature, function.target, call.plan);
     std::vector<std::string> facts{fmt::format("sizeof ap == {}", list.size)};
@@ -80,7 +80,7 @@ std::string program_for(const Target& target) {
     std::string text = declarations + std::string(helpers);
     std::string calls;
     std::size_t number = 0;
-    for (Function& function : import_source({.text = declarations}, {.varargs = varargs}, target)) {
+    for (Declaration& function : import_source({.text = declarations}, {.varargs = varargs}, target)) {
         const Call call = plan_call(std::move(function));
         text += prototypes[number] + callee_of(call, number);
         std::vector<std::string> names;

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "emit/objects.hpp"
-#include "render/listing/bridge.hpp"
+#include "report/listing/bridge.hpp"
 #include "support/process.hpp"
 
 namespace convoke::testing {

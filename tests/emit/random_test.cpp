@@ -7,13 +7,13 @@
 #include <cstdlib>
 #include <deque>
 
+#include "common/input_error.hpp"
 #include "emit/objects.hpp"
 #include "harness/engines/form.hpp"
 #include "harness/engines/orders.hpp"
 #include "harness/proof.hpp"
 #include "harness/trial.hpp"
-#include "import/input_error.hpp"
-#include "render/listing/listing.hpp"
+#include "report/listing/listing.hpp"
 
 namespace convoke::testing {
 namespace {

@@ -1,10 +1,10 @@
-// sources: src/cli/call/arguments.cpp src/cli/call/scalars.cpp src/cli/call/memory.cpp src/cli/call/strings.cpp
-// src/import/suggest.cpp
+// sources: src/commands/call/arguments.cpp src/commands/call/scalars.cpp src/commands/call/memory.cpp
+// src/commands/call/strings.cpp src/common/suggest.cpp
 #include <array>
 
-#include "cli/call/arguments.hpp"
-#include "cli/call/scalars.hpp"
-#include "import/input_error.hpp"
+#include "commands/call/arguments.hpp"
+#include "commands/call/scalars.hpp"
+#include "common/input_error.hpp"
 
 namespace {
 

@@ -1,8 +1,8 @@
-// sources: src/import/format_string.cpp src/import/format_text.cpp
+// sources: src/commands/printf/format_string.cpp src/commands/printf/format_text.cpp
 #include <cstdlib>
 
-#include "import/format_string.hpp"
-#include "import/input_error.hpp"
+#include "commands/printf/format_string.hpp"
+#include "common/input_error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace convoke;

@@ -1,6 +1,6 @@
-// sources: src/diagnose/why/link_log.cpp src/diagnose/why/link_lines.cpp src/diagnose/why/link_message.cpp
-// src/diagnose/why/link_microsoft.cpp
-#include "diagnose/why/link_log.hpp"
+// sources: src/commands/why/link_log.cpp src/commands/why/link_lines.cpp src/commands/why/link_message.cpp
+// src/commands/why/link_microsoft.cpp
+#include "commands/why/link_log.hpp"
 
 #include <cstdlib>
 

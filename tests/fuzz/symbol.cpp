@@ -1,9 +1,9 @@
-// sources: src/import/decorated_text.cpp src/lower/undecorate.cpp src/lower/conventions.cpp
+// sources: src/symbols/pasted.cpp src/lower/undecorate.cpp src/lower/conventions.cpp
 #include <cstdlib>
 
-#include "import/decorated_text.hpp"
-#include "import/input_error.hpp"
+#include "common/input_error.hpp"
 #include "lower/undecorate.hpp"
+#include "symbols/pasted.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace convoke;

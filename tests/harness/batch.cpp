@@ -80,7 +80,7 @@ std::string declare_all(std::span<const Case> cases, Declarations& declarations)
 }
 
 struct Imported {
-    std::map<std::string, Function> functions;
+    std::map<std::string, Declaration> functions;
     std::map<std::size_t, std::vector<const Type*>> variadic_params;
 };
 
@@ -112,12 +112,12 @@ Batch prepare(const Row& row, BuildOptions options, std::span<const Case> cases)
     const auto imported = std::make_shared<Imported>();
     batch.storage = imported;
     const Source source{.text = batch.text, .language = options.language, .default_convention = row.default_convention};
-    for (Function& function : import_source(source, {}, row.target)) {
+    for (Declaration& function : import_source(source, {}, row.target)) {
         const std::string name = function.name.substr(0, function.name.find(':'));
         if (!function.error.empty()) throw std::runtime_error(function.declaration + ": " + function.error);
         imported->functions.emplace(name, std::move(function));
     }
-    const auto find = [&](std::string_view prefix, std::size_t number) -> const Function& {
+    const auto find = [&](std::string_view prefix, std::size_t number) -> const Declaration& {
         return imported->functions.at(fmt::format("{}{}_", prefix, number));
     };
     for (std::size_t index = 0; index < batch.declarations.records().size(); ++index) {
@@ -125,7 +125,7 @@ Batch prepare(const Row& row, BuildOptions options, std::span<const Case> cases)
     }
 
     for (std::size_t number = 0; number < cases.size(); ++number) {
-        Function function = find("callee", number);
+        Declaration function = find("callee", number);
         if (cases[number].named() < cases[number].params.size()) {
             std::vector<const Type*>& params = imported->variadic_params[number];
             const auto extras = find("extras", number).signature.params;

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "diagnose/call.hpp"
+#include "declaration/call.hpp"
 #include "harness/generator.hpp"
 #include "harness/verdict.hpp"
 

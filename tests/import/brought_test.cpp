@@ -58,7 +58,7 @@ TEST(Pasted, GivesWhatTheCleanDeclarationWould) {
              {"struct K { int m(char); }; int K::m(char)", "linux64", "_ZN1K1mEc", "8 1"},
              {"extern \u201CC\u201D int\u00A0f(short\u200B a,\u2009\u2026)", "linux64", "f", "2"},
              {"```c\nint f(char)\n```", "linux64", "f", "1"}}) {
-        const Function function = import_last(row.text, row.target);
+        const Declaration function = import_last(row.text, row.target);
         EXPECT_EQ(plan_call(function).symbol, row.symbol) << row.text;
         EXPECT_EQ(sizes_of(function), row.sizes) << row.text;
     }

@@ -46,8 +46,8 @@ Symbols compile(const std::string& text, const std::string& language, const Targ
     return symbols;
 }
 
-void expect_symbols(const std::vector<Function>& functions, const Symbols& real) {
-    for (const Function& function : functions) {
+void expect_symbols(const std::vector<Declaration>& functions, const Symbols& real) {
+    for (const Declaration& function : functions) {
         const Call call = plan_call(function);
         EXPECT_TRUE(real.contains(call.symbol)) << function.target.name << ": " << function.declaration << " as '"
                                                 << call.symbol << "' " << call.function.error;
@@ -73,14 +73,14 @@ void check_header(const std::string& header, const Target& target, const Target&
     }
     EXPECT_GE(declared.size(), at_least);
 
-    std::vector<Function> functions = import_all(include, target.name, {.all = true});
+    std::vector<Declaration> functions = import_all(include, target.name, {.all = true});
     std::string uses = include;
-    std::erase_if(functions, [&](const Function& function) {
+    std::erase_if(functions, [&](const Declaration& function) {
         EXPECT_EQ(plan_call(function).function.error, "") << target.name << ": " << function.name;
         return declared.erase(function.name) == 0;
     });
     EXPECT_THAT(declared, ::testing::IsEmpty()) << target.name;
-    for (const Function& function : functions)
+    for (const Declaration& function : functions)
         uses += fmt::format("#undef {0}\nvoid *use_{0} = (void *){0};\n", function.name);
     expect_symbols(functions, compile(uses, "c", judge));
 }
@@ -155,7 +155,7 @@ TEST(Symbols, WithTheTargetsOwnLibrary) {
     const std::string text = "#include <string>\nstd::string f(std::string s, std::string_view) { return s; }\n";
     for (const Target& target : targets) {
         if (target.compiler != Compiler::gcc) continue;
-        const Function function = import_last(text, target.name);
+        const Declaration function = import_last(text, target.name);
         const std::string check =
             fmt::format("static_assert(sizeof(std::string) == {});", function.signature.result->size);
         expect_symbols({function}, compile(text + check, "c++", target, {"-std=c++17"}));
@@ -168,10 +168,11 @@ TEST(Symbols, UnderTheOtherLinkage) {
                              "void f(const wchar_t *w, struct P p, Q *q, enum E e, int a[], void (*g)(wchar_t, const "
                              "int)) {}\n const char *h(const struct First *mention) { return 0; }";
     for (const Target& target : targets) {
-        const Function unnamed = import_last("typedef struct { int i; } *Handle; void f(Handle (*)[2])", target.name);
+        const Declaration unnamed =
+            import_last("typedef struct { int i; } *Handle; void f(Handle (*)[2])", target.name);
         EXPECT_FALSE(unnamed.cxx_link_name);
         const Symbols as_cxx = compile(text, "c++", target);
-        for (const Function& function : import_all(text, target.name)) {
+        for (const Declaration& function : import_all(text, target.name)) {
             EXPECT_THAT(as_cxx, ::testing::Contains(plan_call(function).cxx_symbol)) << target.name;
         }
     }
@@ -203,7 +204,7 @@ TEST(Layout, IsTheCompilers) {
         text += fmt::format("typedef {0} T{1}; void f{1}(T{1});\n", types[index], index);
     for (const Target& target : targets) {
         std::string checks;
-        for (const Function& function : import_all(text, target.name)) {
+        for (const Declaration& function : import_all(text, target.name)) {
             const Type& type = *function.signature.params[0];
             checks += fmt::format("_Static_assert(sizeof({0}) == {1} && _Alignof({0}) == {2}, \"\");\n",
                                   function.params[0].type, type.size, type.align);
@@ -225,7 +226,7 @@ TEST(Layout, OfPackedArraysOfClassesIsTheCompilers) {
         "union __attribute__((packed)) None { D m[0]; }; struct Around { char c; None n; char d; }; void h(Around);\n";
     for (const Target& target : targets) {
         std::string checks;
-        for (const Function& function : import_all(text, target.name)) {
+        for (const Declaration& function : import_all(text, target.name)) {
             const Type& type = *function.signature.params[0];
             checks += fmt::format("static_assert(sizeof({0}) == {1} && alignof({0}) == {2}, \"\");\n",
                                   function.params[0].type, type.size, type.align);
@@ -241,7 +242,7 @@ TEST(Layout, UsualTypedefsAreTheLibrarys) {
         "ptrdiff_t, wint_t, int_least32_t, int_fast8_t, int_fast16_t, int_fast32_t, FILE *, float_t)";
     for (const Target& target : targets) {
         if (target.compiler != Compiler::gcc) continue;
-        const Function function = import_last(text, target.name);
+        const Declaration function = import_last(text, target.name);
         std::string checks =
             "#include <math.h>\n#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n#include "
             "<unistd.h>\n#include <wchar.h>\n";

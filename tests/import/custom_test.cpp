@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "diagnose/diff.hpp"
-#include "diagnose/places.hpp"
+#include "compare/diff.hpp"
+#include "declaration/places.hpp"
 #include "import/importing.hpp"
 #include "lower/register_names.hpp"
 
@@ -177,7 +177,7 @@ TEST(Custom, NamesTheFunctionAsItWasWritten) {
     const std::string plain = "int __stdcall f(int (__usercall *p)@<ebx>(int@<ecx>))";
     EXPECT_EQ(import_last(plain, "win32").declaration, plain);
     EXPECT_EQ(call_on("win32", plain).symbol, "_f@4");
-    const Function destructor = import_last("void __usercall K::~K(K *this@<eax>)", "linux32");
+    const Declaration destructor = import_last("void __usercall K::~K(K *this@<eax>)", "linux32");
     EXPECT_EQ(destructor.declaration, "void __usercall K::~K(K *this@<eax>)");
     EXPECT_EQ(destructor.params.at(0).name, "this");
     EXPECT_EQ(destructor.link_name.text, "");

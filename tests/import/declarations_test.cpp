@@ -20,7 +20,8 @@ TEST(Keywords, AreKeptAsWrittenOnEveryTarget) {
         int __stdcall again(int); int again(int);)";
     for (const Target& target : targets) {
         std::vector<Convention> found;
-        for (const Function& function : import_all(text, target.name)) found.push_back(function.signature.convention);
+        for (const Declaration& function : import_all(text, target.name))
+            found.push_back(function.signature.convention);
         EXPECT_THAT(found,
                     ElementsAre(unspecified, x86_cdecl, x86_stdcall, x86_fastcall, x86_thiscall, x86_vectorcall,
                                 x86_pascal, x86_register, clrcall, x86_stdcall, x86_stdcall, win64, sysv64, aapcs,
@@ -75,8 +76,8 @@ TEST(Parameters, AreWhatACallPasses) {
               Kind::pointer);
     EXPECT_EQ(import_last("void f(_Atomic float)").signature.params[0]->kind, Kind::floating);
 
-    const Function variadic = import_last("struct P { char c[3]; }; int f(int, ...)", "linux64",
-                                          {.varargs = "float, char, bool, struct P, char[9], _Float16"});
+    const Declaration variadic = import_last("struct P { char c[3]; }; int f(int, ...)", "linux64",
+                                             {.varargs = "float, char, bool, struct P, char[9], _Float16"});
     EXPECT_EQ(sizes_of(variadic), "4 8 4 4 3 8 2");
     EXPECT_EQ(variadic.signature.named_count, 1);
     EXPECT_EQ(variadic.params[1].type, "double");
@@ -84,12 +85,12 @@ TEST(Parameters, AreWhatACallPasses) {
 }
 
 TEST(Parameters, LeadToWhatTheyPointTo) {
-    const Function function = import_last(
+    const Declaration function = import_last(
         "struct N { struct N *next; }; typedef int __register F(char c); void f(const struct N *, F *)", "linux32");
     const TypeOrigin& node = *function.signature.params[0]->origin;
     EXPECT_TRUE(node.pointee_is_const);
     EXPECT_EQ(node.pointee->fields[0].type->origin->pointee, node.pointee);
-    const Function& callback = *function.signature.params[1]->origin->callback;
+    const Declaration& callback = *function.signature.params[1]->origin->callback;
     EXPECT_EQ(sizes_of(callback), "1");
     EXPECT_EQ(callback.signature.convention, x86_register);
 }

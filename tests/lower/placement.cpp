@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
-#include "diagnose/places.hpp"
+#include "declaration/places.hpp"
 #include "import/source.hpp"
 
 namespace convoke::testing {

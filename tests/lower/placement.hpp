@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <string>
 
-#include "diagnose/call.hpp"
+#include "declaration/call.hpp"
 
 namespace convoke::testing {
 

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 #include <llvm/Support/JSON.h>
 
-#include "diagnose/why.hpp"
+#include "commands/why/why.hpp"
 #include "support/process.hpp"
 
 namespace convoke::testing {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "diagnose/why.hpp"
+#include "commands/why/why.hpp"
 #include "support/process.hpp"
 
 namespace convoke::testing {

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "import/function.hpp"
+#include "declaration/declaration.hpp"
 
 namespace convoke::binary {
 

@@ -25,7 +25,7 @@ bool fits_32_bits(const CustomPlaces& places) {
     return fits(places.result) && std::ranges::all_of(places.params, fits);
 }
 
-void add_notes(Function& function, const pasted::CustomNotation& notation) {
+void add_notes(Declaration& function, const pasted::CustomNotation& notation) {
     const Architecture architecture = function.target.architecture;
     if (architecture == Architecture::x86_32 && notation.convention == Convention::unspecified) {
         function.notes.emplace_back("Places without a keyword mean __usercall. If the callee pops, write __userpurge.");
@@ -52,7 +52,7 @@ std::string without_structor_marks(std::string name) {
     return name;
 }
 
-void apply_notation(Function& function, const pasted::CustomNotation& notation, pasted::OwnedPlaces& owner,
+void apply_notation(Declaration& function, const pasted::CustomNotation& notation, pasted::OwnedPlaces& owner,
                     bool has_stand_in) {
     Signature& signature = function.signature;
     if (const std::string error = pasted::read_places(notation, function.target, owner); !error.empty()) {
@@ -87,7 +87,7 @@ void apply_notation(Function& function, const pasted::CustomNotation& notation, 
     }
 }
 
-void refuse_borrowed_int128(const Function& function) {
+void refuse_borrowed_int128(const Declaration& function) {
     const Signature& signature = function.signature;
     if (function.target.pointer_size() == 8 || is_custom(signature.convention)) return;
     const auto is_int128 = [](const Type* type) { return type->is_integer() && type->size == 16; };

@@ -23,7 +23,7 @@ std::vector<Declared> select_declarations(const Unit& unit, const Selection& sel
 clang::QualType function_type_of(const clang::NamedDecl& declaration);
 
 /// Sets a function's link names and its virtual slot.
-void add_link_names(Function& function, const clang::FunctionDecl& declaration, clang::MangleContext& mangler,
+void add_link_names(Declaration& function, const clang::FunctionDecl& declaration, clang::MangleContext& mangler,
                     const Unit& unit);
 
 }  // namespace convoke

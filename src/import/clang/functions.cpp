@@ -5,11 +5,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "common/input_error.hpp"
 #include "import/clang/convention.hpp"
 #include "import/clang/custom.hpp"
 #include "import/clang/declarations.hpp"
 #include "import/clang/types.hpp"
-#include "import/input_error.hpp"
 #include "lower/custom.hpp"
 
 namespace convoke {
@@ -56,8 +56,8 @@ public:
         }
     }
 
-    Function read(const Declared& declared) {
-        Function function{.name = declared.name, .target = target_, .is_own = declared.is_own, .storage = storage_};
+    Declaration read(const Declared& declared) {
+        Declaration function{.name = declared.name, .target = target_, .is_own = declared.is_own, .storage = storage_};
         locate(function, *declared.declaration);
         try {
             fill(function, *declared.declaration);
@@ -88,7 +88,7 @@ private:
         std::deque<pasted::OwnedPlaces> places;
     };
 
-    void locate(Function& function, const NamedDecl& declaration) const {
+    void locate(Declaration& function, const NamedDecl& declaration) const {
         const clang::SourceManager& sources = context_.getSourceManager();
         if (const clang::PresumedLoc place = sources.getPresumedLoc(declaration.getLocation()); place.isValid()) {
             function.position = unit_.position_of(declaration);
@@ -103,7 +103,7 @@ private:
                                 latest->getBuiltinID() == 0;
     }
 
-    void fill(Function& function, const NamedDecl& declaration) {
+    void fill(Declaration& function, const NamedDecl& declaration) {
         const auto* real = dyn_cast<FunctionDecl>(&declaration);
         const auto* method = dyn_cast<clang::CXXMethodDecl>(&declaration);
         const auto* type = function_type_of(declaration)->castAs<clang::FunctionType>();
@@ -151,7 +151,7 @@ private:
     }
 
     /// Undoes what made a decompiler's names fit for Clang.
-    static void restore_names(Function& function, std::vector<Argument>& arguments) {
+    static void restore_names(Declaration& function, std::vector<Argument>& arguments) {
         function.name = without_structor_marks(std::move(function.name));
         for (Argument& argument : arguments) {
             if (argument.text.name == pasted::explicit_this) argument.text.name = "this";
@@ -172,8 +172,8 @@ private:
         return &own;
     }
 
-    const Function* read_callback(const NamedDecl& declaration) {
-        Function callback = read({&declaration, declaration.getNameAsString()});
+    const Declaration* read_callback(const NamedDecl& declaration) {
+        Declaration callback = read({&declaration, declaration.getNameAsString()});
         callback.storage.reset();
         return &storage_->callbacks.emplace_back(std::move(callback));
     }
@@ -203,7 +203,7 @@ private:
         return arguments;
     }
 
-    std::string prototype_text(const Function& function, QualType result, const std::vector<Argument>& arguments,
+    std::string prototype_text(const Declaration& function, QualType result, const std::vector<Argument>& arguments,
                                const clang::CXXMethodDecl* method,
                                const pasted::CustomNotation* notation = nullptr) const {
         const Signature& signature = function.signature;
@@ -260,7 +260,7 @@ private:
         }
     }
 
-    void set_types(Function& function, QualType result, std::vector<Argument>& arguments) {
+    void set_types(Declaration& function, QualType result, std::vector<Argument>& arguments) {
         if (arguments.size() > limits::parameters) {
             throw Unsupported(fmt::format("{} parameters are past the limit of {}. Pass them in a struct or an array.",
                                           arguments.size(), limits::parameters));
@@ -299,11 +299,11 @@ private:
 
 }  // namespace
 
-std::vector<Function> read_functions(Unit& unit, const Source& source, const Selection& selection,
-                                     const Target& target) {
+std::vector<Declaration> read_functions(Unit& unit, const Source& source, const Selection& selection,
+                                        const Target& target) {
     const std::vector<Declared> selected = select_declarations(unit, selection);
     FunctionReader reader(unit, source, target);
-    std::vector<Function> functions;
+    std::vector<Declaration> functions;
     functions.reserve(selected.size());
     for (const Declared& declared : selected) functions.push_back(reader.read(declared));
     reader.finish();

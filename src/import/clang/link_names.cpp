@@ -81,7 +81,7 @@ clang::GlobalDecl callable(const FunctionDecl& function, bool is_microsoft) {
     return &function;
 }
 
-void add_virtual_slot(Function& function, const clang::CXXMethodDecl& method) {
+void add_virtual_slot(Declaration& function, const clang::CXXMethodDecl& method) {
     clang::VTableContextBase* tables = method.getASTContext().getVTableContext();
     if (auto* itanium = dyn_cast<clang::ItaniumVTableContext>(tables)) {
         function.virtual_slot = itanium->getMethodVTableIndex(callable(method, false));
@@ -109,7 +109,7 @@ void add_virtual_slot(Function& function, const clang::CXXMethodDecl& method) {
 
 }  // namespace
 
-void add_link_names(Function& function, const FunctionDecl& declaration, clang::MangleContext& mangler,
+void add_link_names(Declaration& function, const FunctionDecl& declaration, clang::MangleContext& mangler,
                     const Unit& unit) {
     const bool is_microsoft = function.target.cxx_abi == CxxAbi::microsoft;
     const auto* method = dyn_cast<clang::CXXMethodDecl>(&declaration);

@@ -4,9 +4,9 @@
 #include <clang/Basic/SourceManager.h>
 #include <fmt/format.h>
 
+#include "common/input_error.hpp"
+#include "common/suggest.hpp"
 #include "import/clang/declarations.hpp"
-#include "import/input_error.hpp"
-#include "import/suggest.hpp"
 
 namespace convoke {
 namespace {

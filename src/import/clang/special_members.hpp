@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "import/special_members.hpp"
+#include "declaration/special_members.hpp"
 
 namespace clang {
 class CXXRecordDecl;

@@ -81,7 +81,7 @@ const Type* TypeReader::read(QualType type) {
     return convert(type, 0);
 }
 
-void TypeReader::read_pointees(const std::function<const Function*(QualType)>& read_callback) {
+void TypeReader::read_pointees(const std::function<const Declaration*(QualType)>& read_callback) {
     while (!pending_pointers_.empty()) {
         TypeOrigin* origin = pending_pointers_.back().first;
         const QualType pointer = QualType::getFromOpaquePtr(pending_pointers_.back().second);

@@ -29,7 +29,7 @@ struct TypeStorage {
     std::deque<std::vector<Field>> fields;
     std::deque<std::string> names;
     std::deque<std::vector<const Type*>> parameters;
-    std::deque<Function> callbacks;
+    std::deque<Declaration> callbacks;
 };
 
 /// Whether the class was made up to hold a method that came without it.
@@ -48,7 +48,7 @@ public:
     const Type* read(clang::QualType type);
     /// Fills in what pointers lead to. That comes last, because a struct may point to itself.
     /// `read_callback` is given each pointer to a function.
-    void read_pointees(const std::function<const Function*(clang::QualType)>& read_callback);
+    void read_pointees(const std::function<const Declaration*(clang::QualType)>& read_callback);
 
 private:
     const Type* convert(clang::QualType type, std::uint32_t depth);

@@ -14,9 +14,9 @@
 
 #include <map>
 
+#include "common/crash_guard.hpp"
+#include "common/input_error.hpp"
 #include "import/clang/gcc_layout.hpp"
-#include "import/crash_guard.hpp"
-#include "import/input_error.hpp"
 #include "import/toolchain.hpp"
 
 namespace convoke {

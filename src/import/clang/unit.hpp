@@ -82,7 +82,7 @@ private:
 };
 
 /// The selected functions of a unit that has no errors.
-std::vector<Function> read_functions(Unit& unit, const Source& source, const Selection& selection,
-                                     const Target& target);
+std::vector<Declaration> read_functions(Unit& unit, const Source& source, const Selection& selection,
+                                        const Target& target);
 
 }  // namespace convoke

@@ -105,7 +105,7 @@ void Marshaller::set_convention(Signature& signature, const NativeCall& call) co
                                                : Convention::x86_cdecl;
 }
 
-void Marshaller::declare(Function& function, const NativeCall& call, std::span<const Slot> written) {
+void Marshaller::declare(Declaration& function, const NativeCall& call, std::span<const Slot> written) {
     const std::span<const Slot> shown = written.empty() ? call.slots : written;
     function.target = target_;
     function.result_type = shown[0].text;
@@ -169,7 +169,7 @@ const Type* Marshaller::delegate(const ManagedType& type) {
             call.style.convention = convention_numbered(attribute->u32());
             call.rules.is_wide = is_wide(static_cast<CharSet>(named_arguments(*attribute)["CharSet"].number));
         }
-        Function& callback = callbacks_.emplace_back(Function{.name = spell(type)});
+        Declaration& callback = callbacks_.emplace_back(Declaration{.name = spell(type)});
         declare(callback, call);
         callback.declaration = write_declaration(callback_syntax(callback, call.style));
         origin.callback = &callback;
@@ -185,7 +185,7 @@ const Type* Marshaller::function_pointer(const ManagedType& type, Rules rules) {
             call.style.convention = static_cast<CallingConvention>(type.call_kind);
         apply_modifiers(call.style, type.parts[0].modifiers);
         for (const ManagedType& part : type.parts) call.slots.push_back({.type = part, .text = spell(part)});
-        Function& callback = callbacks_.emplace_back(Function{.name = spell(type)});
+        Declaration& callback = callbacks_.emplace_back(Declaration{.name = spell(type)});
         declare(callback, call);
         callback.declaration = write_declaration(callback_syntax(callback, call.style));
         origin.callback = &callback;

@@ -182,7 +182,7 @@ std::optional<CallingConvention> convention_named(std::string_view name) {
     return static_cast<CallingConvention>(found - member_names.begin());
 }
 
-Syntax callback_syntax(const Function& callback, CallStyle style) {
+Syntax callback_syntax(const Declaration& callback, CallStyle style) {
     return {.form = callback.name.starts_with("delegate*") ? Syntax::Form::function_pointer : Syntax::Form::delegate,
             .style = style,
             .name = callback.name,

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "import/function.hpp"
+#include "declaration/declaration.hpp"
 
 /// Writes declarations in C#: those that an assembly has, and those that it should have.
 namespace convoke::dotnet {
@@ -44,7 +44,7 @@ struct Syntax {
 };
 
 /// Of a delegate or a function pointer that the importer made.
-Syntax callback_syntax(const Function& callback, CallStyle style);
+Syntax callback_syntax(const Declaration& callback, CallStyle style);
 
 /// On one line.
 std::string write_declaration(const Syntax& syntax);

@@ -73,7 +73,7 @@ private:
     }
 
     void read(Import& import, Token method, std::uint32_t flags) {
-        Function& function = import.function;
+        Declaration& function = import.function;
         Syntax& syntax = import.syntax;
         const std::string_view name = tables_.string(method, column::method_def::name);
         function.name = syntax.name = generated_for(name).empty() ? name : generated_for(name);

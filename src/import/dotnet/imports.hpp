@@ -8,7 +8,7 @@ namespace convoke::dotnet {
 /// A `DllImport` or a `LibraryImport`, for one target.
 struct Import {
     /// Named as the method is. Its target has the rules that .NET follows, which on Windows are MSVC's.
-    Function function{};
+    Declaration function{};
     /// The method's class, with its namespace.
     std::string owner{};
     /// With every native parameter, also those that `PreserveSig = false` hides.

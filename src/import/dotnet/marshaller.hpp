@@ -4,10 +4,10 @@
 #include <functional>
 #include <variant>
 
+#include "declaration/declaration.hpp"
 #include "import/dotnet/attributes.hpp"
 #include "import/dotnet/csharp.hpp"
 #include "import/dotnet/signatures.hpp"
-#include "import/function.hpp"
 
 namespace convoke::dotnet {
 
@@ -58,7 +58,7 @@ public:
 
     /// Fills in the signature and the texts of its values. `written` is the method that the user wrote,
     /// where a source generator made `call` from it.
-    void declare(Function& function, const NativeCall& call, std::span<const Slot> written = {});
+    void declare(Declaration& function, const NativeCall& call, std::span<const Slot> written = {});
     /// Fills in what pointers lead to. That comes last, because a struct may point to itself.
     void finish();
 
@@ -102,7 +102,7 @@ private:
     std::deque<std::vector<Field>> fields_;
     std::deque<std::string> names_;
     std::deque<std::vector<const Type*>> parameters_;
-    std::deque<Function> callbacks_;
+    std::deque<Declaration> callbacks_;
     /// Each struct, enum and delegate, or why it is unknown.
     std::map<std::string, std::variant<const Type*, std::string>> known_;
     std::deque<std::function<void()>> pending_;

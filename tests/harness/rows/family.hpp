@@ -46,7 +46,7 @@ inline bool is_refused_for(const Call& call, Rule rule) {
 /// Whether the model gives the same places for Microsoft's compiler as for Clang, which stands in for it.
 inline bool clang_can_judge(const Call& call) {
     if (call.function.target.compiler != Compiler::msvc || !call.is_lowered()) return true;
-    Function function = call.function;
+    Declaration function = call.function;
     function.target = function.target.with(Compiler::clang);
     const Call clangs = plan_call(function);
     const auto same_piece = [](const Piece& a, const Piece& b) { return a.reg == b.reg && a.stack == b.stack; };

@@ -1,0 +1,185 @@
+// Holds a Plan against a decorated name and machine code.
+
+#include "commands/check/code.hpp"
+
+#include <fmt/format.h>
+
+#include "compare/diff.hpp"
+#include "compare/layout.hpp"
+#include "compare/remarks.hpp"
+#include "compare/wire.hpp"
+#include "declaration/places.hpp"
+#include "lower/decoration.hpp"
+
+namespace convoke::check {
+namespace {
+
+using fmt::format;
+using Of = Contradiction::Of;
+
+bool is_in_x87(const Piece& piece) { return piece.reg.bank == Bank::x87; }
+
+class Examiner {
+public:
+    Examiner(const Call& call, const Sighting& sighting)
+        : call_(call),
+          plan_(call.plan),
+          sighting_(sighting),
+          target_(call.function.target),
+          wire_(target_.architecture) {}
+
+    std::vector<Contradiction> run() {
+        if (sighting_.name) examine_name(*sighting_.name);
+        if (!sighting_.code) return std::move(out_);
+        for (std::size_t index = 0; index < plan_.params.size(); ++index) {
+            wire_.write(plan_.params[index].pieces(), Content::value, parameter_id(index), plan_.facts.extends_to);
+        }
+        if (plan_.result.is_indirect()) wire_.write(plan_.result.pieces(), Content::address, result_pointer_id, 0);
+        const CodeEvidence& code = *sighting_.code;
+        for (const Read& read : code.reads) examine_read(read, code);
+        examine_result(code);
+        examine_return(code);
+        return std::move(out_);
+    }
+
+private:
+    void examine_name(const Undecorated& name) {
+        const Decoration wanted = decoration_of(call_.function.signature, target_, plan_);
+        if (name.argument_bytes == wanted.argument_bytes &&
+            (!name.argument_bytes || name.convention == plan_.convention)) {
+            return;
+        }
+        const bool is_other = name.convention != plan_.convention;
+        // Found by its full name, a function may take the same bytes in other parameters.
+        if (!sighting_.must_match_name && (sighting_.code ? sighting_.code->callee_pops.has_value() : !is_other))
+            return;
+        const std::string_view effect = !sighting_.must_match_name    ? "the two sides pop differently"
+                                        : sighting_.is_caller_managed ? "the call throws EntryPointNotFoundException"
+                                                                      : "the program does not link";
+        const std::string belief =
+            is_other ? format("{} where the declaration is {}", name_of(name.convention), name_of(plan_.convention))
+                     : format("{} bytes of arguments where the declaration has {}", name.argument_bytes.value_or(0),
+                              wanted.argument_bytes.value_or(0));
+        out_.push_back(
+            {Of::name, "call", format("the library's name {} means {}, so {}", sighting_.symbol.name, belief, effect)});
+    }
+
+    [[nodiscard]] Transfer first_byte(Register reg, std::uint32_t stack) const {
+        const Piece piece{0, 1, stack, reg, Extension::none};
+        return wire_.read({&piece, 1}).front();
+    }
+
+    void examine_read(const Read& read, const CodeEvidence& code) {
+        const std::string place =
+            place_name({0, read.size, read.stack, read.reg, Extension::none}, target_.architecture);
+        const Transfer first = first_byte(read.reg, read.stack);
+        if (first.content == Content::garbage) {
+            // What follows a `...` is not declared, and Win64's shadow space is the callee's own.
+            const bool is_vector = read.reg.bank == Bank::vector;
+            const bool is_open = call_.function.signature.is_variadic || (code.saves_variadic_registers && !is_vector);
+            if (is_open || (!read.reg && read.stack < plan_.facts.shadow_space)) return;
+            // Saving a preserved vector register looks like storing an argument.
+            if (is_vector && target_.architecture == Architecture::x86_64 &&
+                (plan_.facts.preserved.vector >> read.reg.number & 1) != 0)
+                return;
+            const bool is_pointer = code.returned_argument && read.is_written_through &&
+                                    code.returned_argument->reg == read.reg &&
+                                    code.returned_argument->stack == read.stack;
+            out_.push_back({Of::argument, place,
+                            format("the code {} {}, which the caller does not set",
+                                   is_pointer ? "writes through a pointer from" : "reads an argument from", place),
+                            read.address});
+            if (!read.reg || (!read.is_read_through && !read.is_written_through)) out_.back().stray = read;
+            return;
+        }
+        if (first.source.role != ValueId::Role::parameter) return;
+        const Value& value = value_of(plan_, first.source);
+        if (value.mode != Mode::direct || !is_scalar(*value.type) || first.source_offset != 0) return;
+        const std::string label = label_of(call_, first.source);
+        const std::string sent = format("'{}' is sent as {}", label, type_of(call_, first.source));
+        const std::uint32_t size = value.type->size;
+        if (value.type->kind == Kind::floating) {
+            if (read.float_size == 0 || read.float_size == size || size > 8 || size < 4) return;
+            out_.push_back({Of::argument, label,
+                            format("{}, and the code takes {} for a float of {} bytes", sent, place, read.float_size),
+                            read.address});
+            return;
+        }
+        const bool is_widened = value.pieces()[0].extension != Extension::none;
+        const std::uint32_t valid = is_widened ? plan_.facts.extends_to : sighting_.is_caller_managed ? 4 : 0;
+        if (read.size > std::max(size, valid)) {
+            out_.push_back({Of::argument, label,
+                            format("{}, and the code uses {} bytes of {}, of which {} are garbage", sent, read.size,
+                                   place, read.size - size),
+                            read.address});
+        }
+    }
+
+    [[nodiscard]] bool holds_no_result(Register reg, const CodeEvidence& code) const {
+        const bool is_single =
+            target_.architecture == Architecture::arm32 && reg.bank == Bank::vector && reg.width == 4;
+        const std::uint32_t set = reg.bank == Bank::integer ? code.unwritten.integer : code.unwritten.vector;
+        return (reg.bank == Bank::integer || reg.bank == Bank::vector) && (set >> (reg.number >> is_single) & 1) != 0 &&
+               first_byte(reg, 0).content == Content::garbage;
+    }
+
+    void examine_result(const CodeEvidence& code) {
+        const Value& result = plan_.result;
+        const auto add = [&](std::string message) {
+            out_.push_back({Of::result, "result", std::move(message), code.return_address});
+        };
+        const bool expects_x87 = !result.is_indirect() && std::ranges::any_of(result.pieces(), is_in_x87);
+        if (code.returns_x87.value_or(expects_x87) != expects_x87) {
+            return add(expects_x87 ? "the caller pops its result off the x87 stack, where the code leaves none"
+                                   : "the code leaves a float on the x87 stack that the caller does not pop, so after "
+                                     "eight calls floating-point results turn into NaN");
+        }
+        if (result.is_indirect()) {
+            const auto is_pointer = [&](const Read& read) { return is_at(read, result.pieces()[0]); };
+            const bool is_ignored = code.is_complete && std::ranges::none_of(code.reads, is_pointer) &&
+                                    !(code.returned_argument && is_pointer(*code.returned_argument));
+            if (result.mode == Mode::indirect_copy && is_ignored && !leaves_of(*result.type).empty()) {
+                add(format(
+                    "the result stays garbage: the code never uses the hidden pointer that the caller passes in {}",
+                    place_names(result, target_.architecture)));
+            }
+            return;
+        }
+        if (result.piece_count == 0) return;
+        const auto is_unset = [&](const Piece& piece) { return holds_no_result(piece.reg, code); };
+        const auto unset = std::ranges::find_if(result.pieces(), is_unset);
+        // A struct may come back half filled, as an empty optional does.
+        const bool matters = is_scalar(*result.type) ||
+                             (std::ranges::all_of(result.pieces(), is_unset) && !leaves_of(*result.type).empty());
+        if (unset != result.pieces().end() && matters) {
+            add(format("the result is garbage: the caller reads {}, which the code does not set",
+                       place_name(*unset, target_.architecture)));
+        }
+    }
+
+    void examine_return(const CodeEvidence& code) {
+        if (code.callee_pops.value_or(plan_.callee_pops) == plan_.callee_pops) return;
+        const bool is_low = *code.callee_pops < plan_.callee_pops;
+        const auto [less, more] = std::minmax(*code.callee_pops, plan_.callee_pops);
+        out_.push_back({Of::stack, "call",
+                        format("the stack pointer is {} bytes too {} after each call: the code pops {} bytes, and the "
+                               "caller expects it to pop {}",
+                               more - less, is_low ? "low" : "high", *code.callee_pops, plan_.callee_pops),
+                        code.return_address});
+    }
+
+    const Call& call_;
+    const Plan& plan_;
+    const Sighting& sighting_;
+    const Target& target_;
+    Wire wire_;
+    std::vector<Contradiction> out_;
+};
+
+}  // namespace
+
+std::vector<Contradiction> contradictions(const Call& call, const Sighting& sighting) {
+    return Examiner(call, sighting).run();
+}
+
+}  // namespace convoke::check

@@ -1,0 +1,278 @@
+// Searches for a declaration that machine code does not contradict.
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "commands/check/code.hpp"
+#include "commands/check/corrections.hpp"
+#include "commands/check/draft.hpp"
+#include "declaration/places.hpp"
+#include "lower/conventions.hpp"
+
+namespace convoke::check {
+namespace {
+
+using fmt::format;
+using Of = Contradiction::Of;
+
+constexpr std::size_t max_edits = 6;
+/// Parameters added or dropped in one edit, and the most whose types are varied.
+constexpr std::size_t max_parameters = 24;
+constexpr auto scalar_names = std::to_array<std::string_view>({"int", "long long", "double", "float"});
+
+/// Any convention could hide a surplus argument in a register. One is only worth proposing when
+/// the name says so or the code reads its registers.
+bool is_supported(const Call& call, const Sighting& sighting) {
+    if (!call.is_lowered()) return false;
+    if (sighting.name && sighting.name->convention == call.plan.convention) return true;
+    const auto is_in_register = [](const Value& value) { return value.piece_count != 0 && value.pieces()[0].reg; };
+    return std::ranges::none_of(call.plan.params, is_in_register) ||
+           (sighting.code && !sighting.code->reads.empty() && sighting.code->reads.front().reg);
+}
+
+bool fills_and_returns(const Value& pointer, const CodeEvidence& code) {
+    const Piece& place = pointer.pieces()[0];
+    return code.returned_argument && is_at(*code.returned_argument, place) &&
+           std::ranges::any_of(code.reads,
+                               [&](const Read& read) { return is_at(read, place) && read.is_written_through; });
+}
+
+void add_result_pointers(const Draft& start, const CodeEvidence& code, std::vector<Draft>& edits) {
+    const Type& declared = *start.function.signature.result;
+    // `strcpy` looks the same, and so does any function that returns the pointer that it fills.
+    if (declared.kind == Kind::pointer) return;
+    // A class, or a method of MSVC's, returns even a small struct so. A binding can spell the pointer out.
+    for (std::size_t index = 0; declared.is_record() && index <= std::min<std::size_t>(1, start.types.size());
+         ++index) {
+        Draft spelled = start;
+        spelled.take_result_pointer(index);
+        const Call call = spelled.lowered();
+        if (call.is_lowered() && fills_and_returns(call.plan.params[index], code)) edits.push_back(std::move(spelled));
+    }
+    Draft hidden = start;
+    hidden.function.signature.result = &unknown_struct;
+    hidden.function.result_type = "struct Result";
+    const Call call = hidden.lowered();
+    const auto is_filled = [&](const Read& read) {
+        return is_at(read, call.plan.result.pieces()[0]) && read.is_written_through;
+    };
+    if (call.is_lowered() && (call.plan.returned_pointer ? fills_and_returns(call.plan.result, code)
+                                                         : std::ranges::any_of(code.reads, is_filled))) {
+        edits.push_back(std::move(hidden));
+    }
+}
+
+/// Each signature that is one edit away, the likeliest first.
+std::vector<Draft> edits_of(const Call& call, const Sighting& sighting) {
+    const Draft start(call);
+    const Target& target = call.function.target;
+    std::vector<Draft> edits;
+    for (const Convention convention : conventions_of(target)) {
+        if (convention == call.plan.convention || keyword_of(convention, target).empty()) continue;
+        Draft changed = start;
+        changed.function.signature.convention = convention;
+        changed.function.signature.regparm = 0;
+        if (is_supported(changed.lowered(), sighting)) edits.push_back(std::move(changed));
+    }
+    if (sighting.code && !call.plan.result.is_indirect()) add_result_pointers(start, *sighting.code, edits);
+    const std::size_t count = start.types.size();
+    const std::size_t first = call.function.signature.kind == FunctionKind::plain ? 0 : 1;
+    const auto vary = [&](std::size_t index) {
+        for (const std::string_view type : scalar_names) edits.emplace_back(start).set(index, type);
+    };
+    vary(count);
+    for (std::size_t index = std::min(count, max_parameters); index-- > first;) {
+        vary(index);
+    }
+    for (const std::string_view type : {"int", "double"}) {
+        Draft longer = start;
+        for (std::size_t added = 0; added < max_parameters; ++added) {
+            longer.set(longer.types.size(), type);
+            edits.push_back(longer);
+        }
+    }
+    for (std::size_t dropped = 1; dropped <= std::min(count - first, max_parameters); ++dropped) {
+        edits.emplace_back(start).types.resize(count - dropped);
+    }
+    for (const std::string_view type : {"int", "double", "void"}) {
+        Declaration& function = edits.emplace_back(start).function;
+        function.signature.result = builtin_type(type, target);
+        function.result_type = type;
+    }
+    return edits;
+}
+
+/// Fewer contradictions are better, and of as many, a smaller difference in the bytes popped.
+std::pair<std::size_t, std::uint32_t> distance(const Call& call, const Sighting& sighting) {
+    const std::uint32_t own = call.plan.callee_pops;
+    const std::uint32_t pops = sighting.code && sighting.code->callee_pops ? *sighting.code->callee_pops
+                               : sighting.name                             ? sighting.name->argument_bytes.value_or(own)
+                                                                           : own;
+    const std::size_t count = contradictions(call, sighting).size();
+    return {count, count == 0 ? 0 : std::max(own, pops) - std::min(own, pops)};
+}
+
+bool is_unread(const Value& value, const Sighting& sighting) {
+    const auto is_of_value = [&](const Read& read) { return is_at(read, value.pieces()[0]); };
+    return sighting.code && value.piece_count != 0 && std::ranges::none_of(sighting.code->reads, is_of_value);
+}
+
+/// How many integers the code takes for floats. That may be a mere copy, but a repair should not propose it.
+std::size_t read_as_floats(std::span<const Value> params, const Sighting& sighting) {
+    return static_cast<std::size_t>(std::ranges::count_if(params, [&](const Value& value) {
+        const auto is_float = [&](const Read& read) { return read.float_size != 0 && is_at(read, value.pieces()[0]); };
+        return sighting.code && value.type->is_integer() && value.piece_count != 0 &&
+               std::ranges::any_of(sighting.code->reads, is_float);
+    }));
+}
+
+/// How many of the arguments the code leaves alone. A good repair explains them.
+std::size_t unread(std::span<const Value> params, const Sighting& sighting) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(params, [&](const Value& value) { return is_unread(value, sighting); }));
+}
+
+/// Whether the code reads where one more parameter, of whatever type, would start.
+bool reads_next_place(const Call& call, const Sighting& sighting) {
+    std::vector<const Type*> types{&unknown_struct};
+    for (const std::string_view name : scalar_names) types.push_back(builtin_type(name, call.function.target));
+    return std::ranges::any_of(types, [&](const Type* type) {
+        Draft longer(call);
+        longer.set(longer.types.size(), "int");
+        longer.types.back() = type;
+        const Call tried = longer.lowered();
+        return tried.is_lowered() && !is_unread(tried.plan.params.back(), sighting);
+    });
+}
+
+/// Whether an `int` before some parameter would take the register, and leave that parameter where it
+/// is, as before an even pair on Arm. Code that reads such a gap has an argument there.
+bool is_skipped_register(const Call& call, const Read& read) {
+    if (read.reg.bank != Bank::integer) return false;
+    const std::size_t first = call.function.signature.kind == FunctionKind::plain ? 0 : 1;
+    for (std::size_t index = first; index < std::min(call.plan.params.size(), max_parameters); ++index) {
+        Draft longer(call);
+        longer.insert(index, {}, builtin_type("int", call.function.target));
+        const Call tried = longer.lowered();
+        if (!tried.is_lowered() || tried.plan.params[index].piece_count == 0) continue;
+        const auto is_same = [](const Piece& a, const Piece& b) { return a.reg == b.reg && a.stack == b.stack; };
+        if (is_at(read, tried.plan.params[index].pieces()[0]) &&
+            std::ranges::equal(call.plan.params[index].pieces(), tried.plan.params[index + 1].pieces(), is_same)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Code that copies an uninitialised variable, or captures the processor's state, reads places that
+/// hold no argument. That is the likelier story when they are not the convention's next ones, and
+/// the code bears the declaration out otherwise.
+bool may_be_no_arguments(const Call& call, std::span<const Contradiction> found, const Sighting& sighting) {
+    if (!std::ranges::all_of(found, [](const Contradiction& one) { return one.stray.has_value(); })) return false;
+    const auto is_only_loaded = [](const Contradiction& one) { return !one.stray->reg && one.stray->size <= 1; };
+    if (sighting.code->calls_system && std::ranges::all_of(found, is_only_loaded)) return true;
+    if (std::ranges::any_of(found, [&](const auto& one) { return is_skipped_register(call, *one.stray); }))
+        return false;
+    const std::span<const Value> params = call.plan.params;
+    const bool is_borne_out = call.plan.callee_pops != 0 || unread(params, sighting) == 0;
+    const bool reads_register =
+        std::ranges::any_of(found, [](const Contradiction& one) { return static_cast<bool>(one.stray->reg); });
+    // Arguments that have shifted on the stack may skip some padding.
+    const bool is_shifted = (!is_borne_out || call.plan.stack_bytes > call.plan.facts.shadow_space) &&
+                            std::ranges::any_of(found, [&](const Contradiction& one) {
+                                return !one.stray->reg && one.stray->stack < call.plan.stack_bytes + 16;
+                            });
+    return !is_shifted && (is_borne_out || !reads_register) && !reads_next_place(call, sighting);
+}
+
+std::string cite(const Sighting& sighting, std::uint64_t address) {
+    return format("{} has `{}` at {:#x}, in {}.", sighting.binary.path(),
+                  sighting.binary.instruction_at(sighting.symbol, address), address, sighting.symbol.name);
+}
+
+}  // namespace
+
+std::optional<Call> repair(const Call& declared, const Sighting& sighting) {
+    if (declared.plan.params.size() > declared.function.signature.named_count) return std::nullopt;
+    Call best = declared;
+    auto nearest = std::pair(distance(best, sighting), std::size_t{0});
+    for (std::size_t step = 0; step < max_edits && nearest.first.first != 0; ++step) {
+        nearest.second = 0;
+        const auto before = nearest;
+        for (const Draft& draft : edits_of(Call(best), sighting)) {
+            Call call = draft.lowered();
+            if (!call.is_lowered() || !call.plan.facts.is_native) continue;
+            const auto score = std::pair(distance(call, sighting), unread(call.plan.params, sighting) +
+                                                                       read_as_floats(call.plan.params, sighting));
+            if (score >= nearest) continue;
+            nearest = score;
+            best = std::move(call);
+            // Another convention for the same parameters needs no further guess.
+            if (score.first.first == 0 && best.plan.convention != declared.plan.convention) break;
+        }
+        if (nearest == before) break;
+    }
+    if (nearest.first.first != 0) return std::nullopt;
+    best.function.declaration = write_prototype(best.function);
+    return best;
+}
+
+Verdict hold_against_code(const Caller& declared, const Sighting& sighting) {
+    const Call& call = declared.call;
+    const std::vector<Contradiction> found = contradictions(call, sighting);
+    if (found.empty()) return {};
+    if (may_be_no_arguments(call, found, sighting)) {
+        return {.undecided =
+                    format("the code uses {}, which may be a further argument or a variable that it has not set",
+                           found[0].subject)};
+    }
+    const std::optional<Call> repaired = repair(call, sighting);
+    const Convention convention = repaired ? repaired->plan.convention : call.plan.convention;
+    const bool is_convention = convention != call.plan.convention;
+    const bool has_hidden_pointer = repaired && repaired->function.signature.result == &unknown_struct;
+    const bool is_guess =
+        repaired && (repaired->function.result_type != call.function.result_type ||
+                     !std::ranges::equal(repaired->function.signature.params, call.function.signature.params));
+
+    std::vector<Problem> problems;
+    for (const ProblemKind kind : {ProblemKind::convention, ProblemKind::stack, ProblemKind::placement}) {
+        Problem problem{.kind = kind};
+        std::vector<std::string> clauses;
+        std::vector<std::string> subjects;
+        for (const Contradiction& one : found) {
+            const bool is_of_stack = one.of == Of::name || one.of == Of::stack;
+            if (kind != (is_convention ? ProblemKind::convention
+                         : is_of_stack ? ProblemKind::stack
+                                       : ProblemKind::placement))
+                continue;
+            clauses.push_back(one.message);
+            subjects.push_back(one.subject);
+            if (problem.evidence.size() >= 4) continue;
+            problem.evidence.push_back(
+                one.address ? cite(sighting, *one.address)
+                            : format("{} has the symbol {}.", sighting.binary.path(), sighting.symbol.name));
+        }
+        if (clauses.empty()) continue;
+        problem.subject = kind == ProblemKind::placement ? llvm::join(subjects, ",") : "call";
+        problem.message = sentence_of(clauses);
+        if (has_hidden_pointer) {
+            problem.evidence.push_back(
+                format("It writes through {}, as a function does that returns a struct by a hidden pointer.",
+                       place_names(repaired->plan.result, call.function.target.architecture)));
+        }
+        if (is_convention) {
+            problem.evidence.push_back(format("The declaration is {}, and the library's function fits {}.",
+                                              name_of(call.plan.convention), name_of(convention)));
+        }
+        if (repaired) problem.corrected = Corrector(declared).function(call.function, *repaired);
+        problem.advice =
+            !repaired ? "No small change fits the code. Take the declaration from the library's header."
+            : problem.corrected.empty() ? ".NET cannot make this call. Call a C wrapper instead."
+            : is_guess ? "This fits the binary, which shows places and not types. Confirm it with the library's header."
+                       : "";
+        problems.push_back(std::move(problem));
+    }
+    return {std::move(problems)};
+}
+
+}  // namespace convoke::check

@@ -1,0 +1,327 @@
+#include "commands/printf/format_run.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "common/input_error.hpp"
+#include "compare/layout.hpp"
+#include "compare/pairing.hpp"
+#include "import/builtin_types.hpp"
+
+namespace convoke {
+namespace {
+
+using Outcome = FormatRun::Outcome;
+
+struct Family {
+    std::string_view name;
+    /// The parameters before the format.
+    std::string_view leading{};
+};
+
+constexpr std::string_view stream = "void *stream, ";
+constexpr std::string_view buffer = "char *buffer, ";
+constexpr std::string_view sized_buffer = "char *buffer, size_t size, ";
+constexpr std::string_view wide_buffer = "wchar_t *buffer, size_t size, ";
+constexpr std::string_view input = "const char *input, ";
+constexpr std::string_view wide_input = "const wchar_t *input, ";
+
+constexpr auto families = std::to_array<Family>({
+    {"printf"},
+    {"fprintf", stream},
+    {"dprintf", "int fd, "},
+    {"sprintf", buffer},
+    {"snprintf", sized_buffer},
+    {"asprintf", "char **buffer, "},
+    {"syslog", "int priority, "},
+    {"wprintf"},
+    {"fwprintf", stream},
+    {"swprintf", wide_buffer},
+    {"scanf"},
+    {"fscanf", stream},
+    {"sscanf", input},
+    {"wscanf"},
+    {"fwscanf", stream},
+    {"swscanf", wide_input},
+    {"printf_s"},
+    {"fprintf_s", stream},
+    {"sprintf_s", sized_buffer},
+    {"wprintf_s"},
+    {"swprintf_s", wide_buffer},
+    {"scanf_s"},
+    {"fscanf_s", stream},
+    {"sscanf_s", input},
+    {"wscanf_s"},
+    {"swscanf_s", wide_input},
+    {"_printf_p"},
+    {"_fprintf_p", stream},
+    {"_sprintf_p", sized_buffer},
+});
+
+const Family& find_family(std::string_view name) {
+    const auto found = std::ranges::find(families, name, &Family::name);
+    if (found != families.end()) return *found;
+    throw InputError(fmt::format("'{}' is not of the printf or scanf family. --function takes {}.", name,
+                                 fmt::join(format_functions(), ", ")));
+}
+
+Dialect dialect_of(llvm::StringRef function, const Target& target) {
+    Dialect dialect{library_of(target), target.pointer_size() == 8, function.contains("scanf"), function.contains('w')};
+    dialect.has_buffer_sizes = function.ends_with("_s");
+    dialect.has_positions = function.ends_with("_p");
+    if (dialect.has_buffer_sizes || dialect.has_positions) {
+        if (target.system != System::windows) {
+            throw InputError(fmt::format("{} has no {}, which is Microsoft's. Add --target win64 or --target win32.",
+                                         name_of(dialect.library), function.str()));
+        }
+        dialect.library = CLibrary::microsoft;
+    }
+    return dialect;
+}
+
+Call lowered(Declaration function) {
+    Call call = plan_call(std::move(function));
+    if (!call.is_lowered()) throw InputError(call.function.error);
+    return call;
+}
+
+/// The call as it is made. The prototype has a name of its own, since the types may come with <stdio.h>.
+Declaration import_call(const FormatCall& call, const FormatRun& run, const Target& target) {
+    const std::string parameters = fmt::format("({}const {} *format, ...)", find_family(run.function).leading,
+                                               run.dialect.is_wide ? "wchar_t" : "char");
+    Source source = call.types;
+    source.text += fmt::format("\n;\n#include <stddef.h>\nint convoke_formatted{};\n", parameters);
+    Declaration function;
+    try {
+        function = import_source(source, {{"convoke_formatted"}, false, call.arguments}, target).at(0);
+    } catch (const InputError& error) {
+        const auto [before, after] = llvm::StringRef(error.what()).split("--varargs");
+        if (after.empty()) throw;
+        throw InputError(fmt::format("{}--args{}\n--args takes types, not values, and --types declares them.",
+                                     before.str(), after.str()));
+    }
+    function.name = run.function;
+    function.declaration = fmt::format("int {}{}", run.function, parameters);
+    function.link_name = {run.function};
+    function.c_link_name = function.link_name;
+    function.cxx_link_name.reset();
+    return function;
+}
+
+const Type* type_read(const Conversion& conversion, const Target& target) {
+    return builtin_type(conversion.use == Use::value ? conversion.type : "void *", target);
+}
+
+/// The function as the format has it read its arguments.
+Declaration reader_of(const Declaration& caller, FormatRun& run) {
+    const std::uint32_t named = caller.signature.named_count;
+    std::vector<const Conversion*> slots;
+    for (const Outcome& outcome : run.outcomes) {
+        const std::optional<std::uint32_t> slot = outcome.conversion.argument;
+        if (!slot) continue;
+        slots.resize(std::max<std::size_t>(slots.size(), *slot + 1));
+        if (slots[*slot] == nullptr) slots[*slot] = &outcome.conversion;
+    }
+
+    Declaration reader = caller;
+    reader.params.resize(named);
+    const auto storage = std::make_shared<std::pair<std::shared_ptr<const void>, std::vector<const Type*>>>();
+    storage->first = caller.storage;
+    std::vector<const Type*>& types = storage->second;
+    types.assign(caller.signature.params.begin(), caller.signature.params.begin() + named);
+    for (const Conversion* conversion : slots) {
+        const std::size_t index = types.size();
+        if (conversion != nullptr) {
+            types.push_back(type_read(*conversion, caller.target));
+            const std::string text = run.format.substr(conversion->position, conversion->length);
+            reader.params.push_back({conversion->letter == '*' ? "* of " + text : text, expected_type(*conversion)});
+            continue;
+        }
+        // No conversion says how large this one is, so nothing is blamed on those that follow.
+        const bool is_passed = index < caller.params.size();
+        types.push_back(is_passed ? caller.signature.params[index] : builtin_type("int", caller.target));
+        reader.params.push_back({"skipped", is_passed ? caller.params[index].type : "int"});
+        const auto slot = static_cast<std::uint32_t>(index - named);
+        const auto is_meant = [&](const Outcome& outcome) { return outcome.conversion.meant_for == slot; };
+        if (std::ranges::none_of(run.outcomes, is_meant)) run.skipped.push_back(slot);
+    }
+    reader.signature.params = types;
+    reader.storage = storage;
+    return reader;
+}
+
+std::string spelling_of(const Type& type) { return type.origin != nullptr ? type.origin->spelling : ""; }
+
+/// Whether C takes the two for one type, but for signedness. An enum is its underlying integer.
+bool have_one_rank(const Type& given, const Type& wanted) {
+    if (given.size != wanted.size || given.format != wanted.format) return false;
+    if (given.kind == Kind::pointer || wanted.kind == Kind::pointer) return given.kind == wanted.kind;
+    const bool is_enum = given.origin != nullptr && !given.origin->enumerators.empty();
+    // In C, wchar_t is a name for another integer.
+    return given.is_integer() == wanted.is_integer() && !given.is_record() &&
+           (is_enum || spelling_of(wanted) == "wchar_t" || rank_of(spelling_of(given)) == rank_of(spelling_of(wanted)));
+}
+
+const Type& first_scalar(const Type& type) {
+    const std::vector<Leaf> leaves = leaves_of(type);
+    return leaves.empty() ? type : *leaves.front().type;
+}
+
+/// `target` is what a pointer leads to, if that is known.
+Trouble judge_target(const Type* target, const Conversion& conversion, const Target& platform) {
+    if (target == nullptr || conversion.type == "void") return Trouble::none;
+    const Type& wanted = *builtin_type(conversion.type.ends_with('*') ? "void *" : conversion.type, platform);
+    if (have_one_rank(without_arrays(*target), wanted)) return Trouble::none;
+    const Type& first = first_scalar(*target);
+    const bool is_class = target->traits.nontrivial_destructor || target->traits.nontrivial_copy;
+    const bool fits = first.size == wanted.size && first.format == wanted.format && !first.is_record() &&
+                      (first.kind == Kind::pointer) == (wanted.kind == Kind::pointer);
+    return fits && !is_class ? Trouble::luck : Trouble::pointee;
+}
+
+class Judge {
+public:
+    explicit Judge(const Diff& diff) : diff_(diff), findings_(diff.callee.plan.params.size()) {
+        for (const Finding& finding : diff.comparison.findings) {
+            const bool is_about_bytes = finding.moment == Moment::arguments;
+            if (is_about_bytes && finding.callee_value.role == ValueId::Role::parameter) {
+                findings_[finding.callee_value.index] = &finding;
+            }
+            is_regrouped_ = is_regrouped_ || finding.fault == Fault::regrouped;
+        }
+    }
+
+    [[nodiscard]] Trouble run(const Outcome& outcome) const {
+        const Conversion& conversion = outcome.conversion;
+        const Target& target = diff_.caller.function.target;
+        const Type& wanted = *type_read(conversion, target);
+        const Reading& reading = diff_.comparison.params[outcome.reader.index];
+        const Transfer& first = reading.transfers.front();
+        if (!outcome.argument && !is_regrouped_) return Trouble::missing;
+
+        const Value& sent = value_of(diff_.caller.plan, is_regrouped_ ? first.source : outcome.argument);
+        // Two conversions may read one numbered argument, and the first has decided its type.
+        const Type& decided = *value_of(diff_.callee.plan, outcome.reader).type;
+        if (match_layouts(decided, wanted).agreement > Agreement::pointer_as_integer) return Trouble::type;
+        if (sent.mode == Mode::indirect_copy && conversion.use == Use::load && first.source == outcome.argument) {
+            const bool is_text = judge_target(sent.type, conversion, target) == Trouble::luck;
+            return is_text ? Trouble::luck : Trouble::type;
+        }
+        if (!arrives(outcome, *sent.type)) {
+            const bool fits =
+                !sent.type->is_record() && match_layouts(*sent.type, wanted).agreement <= Agreement::signedness;
+            return fits ? Trouble::shifted : Trouble::type;
+        }
+
+        const Type& given = scalar_at(*sent.type, first.source_offset);
+        const Trouble at_best = have_one_rank(*sent.type, wanted) ? Trouble::none : Trouble::luck;
+        if (conversion.use == Use::value) return at_best;
+        if (given.kind != Kind::pointer) return sent.type->is_record() ? Trouble::type : Trouble::not_pointer;
+        if (given.origin == nullptr) return at_best;
+        const Trouble trouble = judge_target(given.origin->pointee, conversion, target);
+        if (trouble <= Trouble::luck && conversion.use == Use::store && given.origin->pointee_is_const) {
+            return Trouble::read_only;
+        }
+        return std::max(trouble, at_best);
+    }
+
+private:
+    static const Type& scalar_at(const Type& type, std::uint32_t offset) {
+        const std::vector<Leaf> leaves = leaves_of(type);
+        const auto leaf = std::ranges::find(leaves, offset, &Leaf::offset);
+        return leaf == leaves.end() ? type : *leaf->type;
+    }
+
+    /// Whether the conversion reads one whole scalar of its argument.
+    [[nodiscard]] bool arrives(const Outcome& outcome, const Type& sent) const {
+        const Finding* finding = findings_[outcome.reader.index];
+        if (finding == nullptr) return true;
+        if (finding->fault == Fault::opaque) return sent.kind == Kind::union_type;
+        if (finding->fault == Fault::leading_members) {
+            const Reading& reading = diff_.comparison.params[outcome.reader.index];
+            return !first_scalar(sent).is_record() && std::ranges::all_of(reading.transfers, [&](const Transfer& part) {
+                return part.source == outcome.argument && part.source_offset == part.place.offset;
+            });
+        }
+        return finding->is_harmless;
+    }
+
+    const Diff& diff_;
+    std::vector<const Finding*> findings_;
+    bool is_regrouped_ = false;
+};
+
+bool is_portable(const Outcome& outcome, const Declaration& caller) {
+    if (outcome.trouble != Trouble::none) return false;
+    const Conversion& conversion = outcome.conversion;
+    if (conversion.type.starts_with("void")) return true;
+    return rank_of(caller.params[outcome.argument.index].type) == rank_of(expected_type(conversion));
+}
+
+}  // namespace
+
+std::vector<std::string_view> format_functions() {
+    std::vector<std::string_view> names(families.size());
+    std::ranges::transform(families, names.begin(), &Family::name);
+    return names;
+}
+
+std::string expected_type(const Conversion& conversion) {
+    if (conversion.use == Use::value) return std::string(conversion.type);
+    return fmt::format("{}{}*", conversion.type, conversion.type.ends_with('*') ? "" : " ");
+}
+
+std::string rank_of(std::string_view spelling) {
+    llvm::SmallVector<llvm::StringRef> words;
+    llvm::SplitString(spelling, words, " ");
+    std::string rank;
+    for (llvm::StringRef word : words) {
+        word.consume_front("std::");
+        if (word == "ssize_t") word = "size_t";
+        if (word == "uintmax_t") word = "intmax_t";
+        if (word.ends_with("*const")) word = word.drop_back(5);
+        if (word != "const" && word != "volatile" && word != "signed" && word != "unsigned") rank += word;
+    }
+    return rank;
+}
+
+FormatRun run_format(const FormatCall& call, const Target& target) {
+    FormatRun run{.function = call.function.empty() ? "printf" : call.function, .format = {}, .dialect = {}};
+    run.dialect = dialect_of(find_family(run.function).name, target);
+    const FormatText text = read_format_text(call.format, run.dialect);
+    if (text.is_wide && !run.dialect.is_wide) {
+        if (!call.function.empty()) {
+            throw InputError(
+                fmt::format("the format is a wide string, and {} takes a narrow one. Remove the L, or "
+                            "name a wide function such as wprintf with --function.",
+                            run.function));
+        }
+        run.function = "wprintf";
+        run.dialect.is_wide = true;
+    }
+    run.format = text.text;
+    for (Conversion& conversion : parse_format(run.format, run.dialect))
+        run.outcomes.push_back({std::move(conversion)});
+
+    Diff& diff = run.diff;
+    diff.caller = lowered(import_call(call, run, target));
+    diff.callee = lowered(reader_of(diff.caller.function, run));
+    diff.comparison = compare(belief_of(diff.caller), belief_of(diff.callee));
+
+    const Declaration& caller = diff.caller.function;
+    const Judge judge(diff);
+    for (Outcome& outcome : run.outcomes) {
+        const Conversion& conversion = outcome.conversion;
+        if (const auto slot = conversion.argument ? conversion.argument : conversion.meant_for) {
+            const std::size_t index = caller.signature.named_count + *slot;
+            if (conversion.argument) outcome.reader = parameter_id(index);
+            if (index < caller.params.size()) outcome.argument = parameter_id(index);
+        }
+        outcome.trouble = outcome.reader ? judge.run(outcome) : Trouble::invalid;
+        outcome.is_portable = outcome.argument && is_portable(outcome, caller);
+    }
+    return run;
+}
+
+}  // namespace convoke

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "compare/compare.hpp"
+#include "declaration/call.hpp"
+
+namespace convoke {
+
+inline Belief belief_of(const Call& call) { return {call.function.signature, call.function.target, call.plan}; }
+
+/// Compares two lowered calls, with what the names of their parameters tell about intent.
+Comparison compare_calls(const Call& caller, const Call& callee);
+
+}  // namespace convoke

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "compare/diff.hpp"
+
+namespace convoke {
+
+/// Puts one of the findings of `diff.comparison` into words.
+Remark word_finding(const Diff& diff, const Finding& finding);
+
+/// Like `describe_received`, for a sentence: names stand in quotes.
+std::string quote_received(const Diff& diff, const Reading& reading);
+
+/// The places that a reading takes its bytes from: `eax, edx`.
+std::string places_read(const Reading& reading, Architecture architecture);
+
+/// `in rdi`, `at stack +4`, `by address in rcx` or `nowhere`.
+std::string whereabouts(const Value& value, Architecture architecture);
+
+/// A value's type, as its declaration writes it.
+std::string type_of(const Call& call, ValueId value);
+
+}  // namespace convoke

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "diagnose/printf.hpp"
-
-namespace convoke {
-
-std::string printf_text(const FormatReport& report, bool use_colour);
-
-}  // namespace convoke

@@ -1,1 +1,0 @@
-convoke_test(render_test convoke_tool)

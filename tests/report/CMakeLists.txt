@@ -1,0 +1,1 @@
+convoke_test(report_test convoke_tool)
