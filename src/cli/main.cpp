@@ -14,6 +14,35 @@ namespace {
 
 constexpr std::size_t help_indent = 34;
 
+/// Lets the messages of all lower layers speak of flags.
+void name_settings_by_their_flags() {
+    rename_setting(Setting::target, "--target", "TARGET");
+    rename_setting(Setting::compiler, "--compiler", "COMPILER");
+    rename_setting(Setting::language, "--lang", "LANGUAGE");
+    rename_setting(Setting::function, "--function", "NAME");
+    rename_setting(Setting::all_functions, "--all");
+    rename_setting(Setting::varargs, "--varargs", "'TYPE, ...'");
+    rename_setting(Setting::include_folder, "-I", "FOLDER");
+    rename_setting(Setting::define, "-D", "NAME=VALUE");
+    rename_setting(Setting::sysroot, "--sysroot", "FOLDER");
+    rename_setting(Setting::compile_commands, "-p", "PATH");
+    rename_setting(Setting::compiler_flags, "--cflags", "'FLAGS'");
+    rename_setting(Setting::encoding, "--encoding", "NAME");
+    rename_setting(Setting::default_convention, "--default-convention", "CONVENTION");
+    rename_setting(Setting::callee_function, "--callee-function", "NAME");
+    rename_setting(Setting::callee_varargs, "--callee-varargs", "'TYPE, ...'");
+    rename_setting(Setting::types, "--types", "SOURCE");
+    rename_setting(Setting::against, "--against", "FILE");
+    rename_setting(Setting::reference, "--reference", "FOLDER");
+    rename_setting(Setting::baseline, "--baseline", "FILE");
+    rename_setting(Setting::new_baseline, "--write-baseline", "FILE");
+    rename_setting(Setting::verbose, "--verbose");
+    rename_setting(Setting::role, "--as", "ROLE");
+    rename_setting(Setting::adapter_convention, "--from", "CONVENTION");
+    rename_setting(Setting::symbol, "--name", "SYMBOL");
+    rename_setting(Setting::syntax, "--syntax", "SYNTAX");
+}
+
 /// CLI11 splits `[1, 2]` at its commas, and takes `-.5` and `-inf` for options. A word behind this
 /// mark reaches its command as it was typed.
 constexpr char verbatim_mark = '\x1F';
@@ -96,6 +125,7 @@ std::string usage_message(const CLI::App& app, const CLI::ParseError& error) {
 }
 
 ExitStatus run(std::span<char*> arguments) {
+    name_settings_by_their_flags();
     CLI::App app(fmt::format("{}.\n", tool_summary), "convoke");
     app.formatter(std::make_shared<Help>());
     app.require_subcommand(1);
