@@ -220,6 +220,69 @@ TEST(Call, RefusesBadInput) {
     }
 }
 
+std::string repeated(std::string_view text, int count) {
+    std::string all;
+    while (count-- > 0) all += text;
+    return all;
+}
+
+TEST(Call, EachLimitCanBeReachedAndNotPassed) {
+    // `getpid` ignores its arguments. Each command is given how far past the limit to go.
+    const std::vector<std::pair<std::string, Words (*)(int)>> limits = {
+        {"at most 268435456",
+         [](int past) { return Words{"int getpid(char *)", "out:" + std::to_string((1 << 28) + past)}; }},
+        {"limit of 268435456 bytes",
+         [](int past) {
+             return Words{"int getpid(const int *, long, const long *)", "out:67108862", "1",
+                          "out:" + std::to_string(1 + past)};
+         }},
+        {"limit of 256 levels",
+         [](int past) {
+             return Words{"struct N { struct N *next; }; int getpid(struct N *)",
+                          repeated("{", 256 + past) + "null" + repeated("}", 256 + past)};
+         }},
+        {"limit of 256 levels",
+         [](int past) {
+             return Words{"int getpid(int " + repeated("*", 256 + past) + ")", repeated("out=", 256 + past) + "1"};
+         }},
+        {"4096",
+         [](int past) {
+             Words words(4097 + static_cast<std::size_t>(past), "1");
+             words.front() = "int getpid(int, ...)";
+             return words;
+         }},
+    };
+    for (const auto& [message, command] : limits) {
+        for (const int past : {0, 1}) {
+            Words words = command(past);
+            words.insert(words.begin(), {"call", "libc.so.6"});
+            const Outcome outcome = run_convoke(words);
+            EXPECT_EQ(outcome.status, 2 * past) << words[2] << outcome.err;
+            EXPECT_THAT(outcome.err, HasSubstr(past == 1 ? message : ""));
+        }
+    }
+}
+
+TEST(Call, MakesNoObjectOfZeroesThatAreNone) {
+    const std::string source =
+        "#include <list>\n#include <vector>\nstd::list<int> l; std::vector<int> v; extern \"C\" int "
+        "getpid(std::list<int> &), getppid(std::vector<int> &);";
+    for (const char* word : {"{}", "out"}) {
+        const auto call_with = [&](const char* name) {
+            return run_convoke({"call", "libc.so.6", source, "--lang", "c++", "--function", name, word});
+        };
+        EXPECT_THAT(call_with("getpid").err, HasSubstr("takes its constructor"));
+        EXPECT_EQ(call_with("getppid").status, 0);
+    }
+}
+
+TEST(Call, NarrowWideCharactersAreNumbers) {
+    EXPECT_EQ(run_convoke({"call", "libc.so.6", "typedef unsigned short wchar_t; void bzero(wchar_t *s, long)",
+                           "out:3=abc", "2"})
+                  .out,
+              "s = {0, 98, 99}\n");
+}
+
 TEST(Call, SaysWhenTheCalleeFails) {
     expect_failure(1, {
                           {{"string.h", "strlen", "null"}, "strlen crashed: a segmentation fault at address 0x0"},

@@ -86,7 +86,7 @@ public:
         : memory_(memory), names_(names), is_wide_(is_wide) {}
 
     void parse(StringRef text, const Type& type, Place place) {
-        if (++depth_ > 2 * limits::nesting) reject("out=out=...", type, "It is nested too deeply.");
+        ++depth_;
         switch (type.kind) {
         case Kind::pointer: store_address(place, pointer(text, type)); break;
         case Kind::floating: floating(text.trim(), type, place); break;
@@ -195,6 +195,7 @@ private:
     void record(StringRef text, const Type& type, Place place) {
         if (is_library_class(type) && text != "{}")
             reject(text, type, "Of the library's classes, only strings can be written.");
+        require_empty_value(type);
         if (!is_list(text))
             reject(text, type, "Write its members in braces, with quotes for the shell: '{1, 2}' or '{.x = 1}'.");
         std::size_t next = 0;
@@ -287,6 +288,8 @@ private:
         }
         const bool is_buffer = takes_text || type.origin->pointee == nullptr;
         if (text == "out" && is_out && is_buffer) reject(text, type, "A buffer needs a size, as in out:256.");
+        if (is_out && ++open_outs_ > limits::nesting)
+            reject("out=out=...", type, fmt::format("It is past the limit of {} levels.", limits::nesting));
         if (is_out) text = initial;
 
         // `{1, 2}` is one struct, but two ints; `[{1, 2}]` is an array of structs.
@@ -302,14 +305,16 @@ private:
             reject(text, type, "Give null, out, out=VALUE, out:N for N elements, or a list such as '{1, 2}'.");
         }
 
-        const std::span<std::byte> bytes = memory_.allocate(
+        const std::span<std::byte> bytes = memory_.allocate_buffer(
             count * element.size, type.origin->pointee != nullptr ? element.align : alignof(std::max_align_t));
+        if (is_out && text.empty()) require_empty_value(element);
         construct_strings({bytes.data()}, element, count);
         if (is_counted ? !text.empty() : is_sequence) {
             elements(text, element, count, {bytes.data()});
         } else if (!is_out || !text.empty()) {
             parse(text, element, {bytes.data()});
         }
+        if (is_out) --open_outs_;
         if (depth_ == 1 && is_writable)
             output = {&element, bytes, is_sequence || is_counted, is_wide_, is_list(text) && !is_text};
         return bytes.data();
@@ -319,6 +324,7 @@ private:
     const NameResolver& names_;
     bool is_wide_;
     std::uint32_t depth_ = 0;
+    std::uint32_t open_outs_ = 0;
 };
 
 /// C's default argument promotions, on a value.

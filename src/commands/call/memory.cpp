@@ -20,12 +20,16 @@ std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE))
 
 void CallMemory::Unmap::operator()(std::byte* start) const { munmap(start, size); }
 
-std::span<std::byte> CallMemory::allocate(std::size_t size, std::size_t align) {
-    if (size > limits::bytes - total_) {
+std::span<std::byte> CallMemory::allocate_buffer(std::size_t size, std::size_t align) {
+    if (size > limits::bytes - buffer_bytes_) {
         throw InputError(
-            fmt::format("the call's values are past the limit of {} bytes. Use smaller buffers.", limits::bytes));
+            fmt::format("the call's buffers are past the limit of {} bytes in all. Use smaller ones.", limits::bytes));
     }
-    total_ += size;
+    buffer_bytes_ += size;
+    return allocate(size, align);
+}
+
+std::span<std::byte> CallMemory::allocate(std::size_t size, std::size_t align) {
     const std::size_t usable = llvm::alignTo(size + align, page_size());
     void* start = mmap(nullptr, usable + page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)

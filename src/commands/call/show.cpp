@@ -44,7 +44,9 @@ Shown show_text(llvm::StringRef bytes) {
             is_utf8 ? llvm::formatv("{0}", llvm::json::Value(bytes)).str() : '[' + shown.json + ']'};
 }
 
-/// `units` are 4 bytes each, as `wchar_t` is on Linux.
+/// A source may give the name `wchar_t` to units of another size.
+bool is_wide_char(const Type& type) { return type.is_integer() && type.size == sizeof(wchar_t); }
+
 Shown show_wide_text(llvm::StringRef units) {
     std::wstring wide(units.size() / sizeof(wchar_t), L'\0');
     std::memcpy(wide.data(), units.data(), wide.size() * sizeof(wchar_t));
@@ -170,7 +172,7 @@ Shown show_result(std::byte* bytes, const Type& type, std::string_view written_t
     Shown plain = show({bytes}, type, true);
     const Type* pointee = type.origin->pointee;
     if (pointee == nullptr || load_address({bytes}) == nullptr) return plain;
-    if (names_wide_text(written_type) && pointee->is_integer() && !is_reference(type)) {
+    if (names_wide_text(written_type) && is_wide_char(*pointee) && !is_reference(type)) {
         const std::optional<std::string> units = read_text(load_address({bytes}), sizeof(wchar_t));
         return units ? show_wide_text(*units) : plain;
     }
@@ -185,7 +187,7 @@ Shown show_output(const Output& output) {
     const Place place{output.bytes.data()};
     if (!output.is_array) return show(place, *output.element, true);
     if (is_byte(*output.element) && !output.is_numbers) return show_text(as_text(output.bytes).rtrim('\0'));
-    if (output.is_wide_text && output.element->is_integer()) return show_wide_text(as_text(output.bytes));
+    if (output.is_wide_text && is_wide_char(*output.element)) return show_wide_text(as_text(output.bytes));
     return show_elements(place, *output.element, output.bytes.size() / std::max(output.element->size, 1U), true);
 }
 

@@ -1,6 +1,10 @@
 #include "commands/call/strings.hpp"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <cstring>
+
+#include "common/input_error.hpp"
 
 namespace convoke::cli {
 namespace {
@@ -41,6 +45,32 @@ bool is_library_class(const Type& type) {
            type.origin->spelling.starts_with("std::");
 }
 
+void require_empty_value(const Type& type) {
+    // The others point into themselves or count buckets, even when they are empty.
+    constexpr std::array empty_when_zeroed = {"any",
+                                              "array",
+                                              "atomic",
+                                              "basic_string_view",
+                                              "bitset",
+                                              "complex",
+                                              "forward_list",
+                                              "function",
+                                              "initializer_list",
+                                              "mutex",
+                                              "optional",
+                                              "shared_ptr",
+                                              "span",
+                                              "tuple",
+                                              "unique_ptr",
+                                              "vector",
+                                              "weak_ptr"};
+    const std::string& spelling = type.origin->spelling;
+    if (is_string(type) || !is_library_class(type)) return;
+    if (llvm::is_contained(empty_when_zeroed, llvm::StringRef(spelling).split('<').first.rsplit("::").second)) return;
+    throw InputError("an empty " + spelling +
+                     " takes its constructor, which only a compiler can run. Call the function from C++.");
+}
+
 void construct_strings(Place place, const Type& type, std::size_t count) {
     if (!holds_string(type)) return;
     for (std::size_t index = 0; index < count; ++index) {
@@ -60,7 +90,7 @@ void store_cxx_text(Place place, const Type& type, const std::string& text, Call
         ::new (place.bytes) std::string(text);
         return;
     }
-    auto* copy = reinterpret_cast<char*>(memory.allocate(text.size(), 1).data());
+    auto* copy = reinterpret_cast<char*>(memory.allocate_buffer(text.size(), 1).data());
     ::new (place.bytes) std::string_view(copy, text.copy(copy, text.size()));
 }
 

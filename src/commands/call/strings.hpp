@@ -11,6 +11,9 @@ bool is_cxx_text(const Type& type);
 /// A class of the standard library, whose members are no business of a user's.
 bool is_library_class(const Type& type);
 
+/// Throws InputError for a class of the standard library that zeroed bytes are no object of.
+void require_empty_value(const Type& type);
+
 /// Makes an empty string of each one in `count` zeroed values. None is ever destroyed.
 void construct_strings(Place place, const Type& type, std::size_t count);
 
