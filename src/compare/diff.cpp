@@ -79,13 +79,7 @@ bool assume_variadic_reads(const Declaration& caller, Declaration& callee) {
 
     static constexpr Type promoted_integer = scalar_type(Kind::signed_integer, 4, 4);
     static constexpr Type promoted_float = scalar_type(Kind::floating, 8, 8, FloatFormat::binary64);
-    struct Storage {
-        std::shared_ptr<const void> caller;
-        std::shared_ptr<const void> callee;
-        std::vector<const Type*> types;
-    };
-    const auto storage = std::make_shared<Storage>(
-        Storage{caller.storage, callee.storage, {signature.params.begin(), signature.params.end()}});
+    callee.borrow_types(caller);
     for (std::size_t index = signature.named_count; index < caller.params.size(); ++index) {
         const Type* type = caller.signature.params[index];
         Parameter parameter{.name = caller.params[index].name, .type = caller.params[index].type};
@@ -94,11 +88,8 @@ bool assume_variadic_reads(const Declaration& caller, Declaration& callee) {
             type = is_small_integer ? &promoted_integer : &promoted_float;
             parameter.promoted_from = std::exchange(parameter.type, is_small_integer ? "int" : "double");
         }
-        storage->types.push_back(type);
-        callee.params.push_back(std::move(parameter));
+        callee.add_vararg(std::move(parameter), type);
     }
-    callee.signature.params = storage->types;
-    callee.storage = storage;
     return true;
 }
 

@@ -60,13 +60,9 @@ std::optional<std::string> explicit_result_pointer(const Diff& diff) {
     }
     const Declaration& bound = diff.caller.function;
     const Type pointer = scalar_type(Kind::pointer, bound.target.pointer_size(), bound.target.pointer_size());
-    for (std::size_t place = 0; place <= std::min<std::size_t>(1, bound.params.size()); ++place) {
+    for (std::size_t place = 0; place <= std::min(1U, bound.signature.named_count); ++place) {
         Declaration caller = bound;
-        std::vector<const Type*> types(bound.signature.params.begin(), bound.signature.params.end());
-        types.insert(types.begin() + static_cast<std::ptrdiff_t>(place), &pointer);
-        caller.params.insert(caller.params.begin() + static_cast<std::ptrdiff_t>(place), Parameter{});
-        caller.signature.params = types;
-        caller.signature.named_count += 1;
+        caller.insert_param(place, {}, &pointer);
         caller.signature.result = &pointer;
         const Call call = plan_call(std::move(caller));
         if (bound.signature.kind != FunctionKind::plain || !call.is_lowered()) break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -53,7 +54,7 @@ struct LinkName {
     bool is_final = false;
 };
 
-/// A function as an importer found it, for one target.
+/// A function as someone declared it, for one target. A copy shares the types, and may be edited by itself.
 struct Declaration {
     /// `f`, or `K::m`.
     std::string name{};
@@ -69,12 +70,19 @@ struct Declaration {
     bool is_own = false;
     /// A system header declares it.
     bool is_system = false;
-    /// False for a private method.
+    /// False for a private method, and for any method of a private class.
     bool is_public = true;
     /// False for C's `int f();`.
     bool has_prototype = true;
     /// False when a caller needs no library to supply it: it is static, inline, pure, weak or only a type.
     bool needs_symbol = true;
+    /// Its runtime sends every integer with at least 32 bits, whatever the convention asks.
+    bool widens_integers = false;
+    /// In C++ an empty list of parameters is written `()`.
+    bool is_cxx = false;
+    /// What stands before and after a method's prototype: `virtual `, ` const`.
+    std::string_view specifier{};
+    std::string qualifiers{};
     /// Why there is no signature, with the way out. Empty when there is one.
     std::string error{};
 
@@ -96,6 +104,28 @@ struct Declaration {
 
     /// Keeps alive all that `signature` points to.
     std::shared_ptr<const void> storage{};
+    /// What `signature.params` views, once it has been edited.
+    std::shared_ptr<std::vector<const Type*>> edited_params{};
+
+    /// Adds a named parameter, which is at most the one after the last.
+    void insert_param(std::size_t index, Parameter text, const Type* type);
+    void add_param(Parameter text, const Type* type) { insert_param(signature.named_count, std::move(text), type); }
+    /// Adds an argument for the `...`.
+    void add_vararg(Parameter text, const Type* type);
+    void set_param_type(std::size_t index, const Type* type);
+    void erase_params(std::size_t first, std::size_t end);
+    /// Keeps the types of `other` alive too, so that this one may use them.
+    void borrow_types(const Declaration& other);
+};
+
+/// What the declarations of one import point to.
+struct TypeStorage {
+    std::deque<Type> types;
+    std::deque<TypeOrigin> origins;
+    std::deque<std::vector<Field>> fields;
+    std::deque<std::string> names;
+    std::deque<std::vector<const Type*>> parameters;
+    std::deque<Declaration> callbacks;
 };
 
 }  // namespace convoke

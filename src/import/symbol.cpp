@@ -21,31 +21,21 @@ constexpr Type any_class{.kind = Kind::struct_type, .traits = {.is_cxx = true}, 
 
 /// Throws InputError, naming a type that the name does not describe.
 Declaration function_of(const Demangled& demangled, const Target& target) {
-    const auto types = std::make_shared<std::vector<const Type*>>();
-    Declaration function{
-        .name = demangled.name, .declaration = demangled.declaration, .target = target, .storage = types};
+    Declaration function{.name = demangled.name, .declaration = demangled.declaration, .target = target};
+    function.signature = {
+        .is_variadic = demangled.is_variadic, .kind = demangled.function_kind, .convention = demangled.convention};
     const auto find = [&](const MangledType& type) {
         const Type* found = builtin_type(type.builtin, target);
         if (found == nullptr) throw InputError(format("the name does not give the layout of '{}'", type.text));
         return found;
     };
-    if (demangled.function_kind != FunctionKind::plain) {
-        types->push_back(builtin_type("void *", target));
-        function.params.push_back({"this", demangled.scope + " *"});
-    }
-    for (const MangledType& type : demangled.params) {
-        types->push_back(find(type));
-        function.params.push_back({.type = type.text});
-    }
+    if (demangled.function_kind != FunctionKind::plain)
+        function.add_param({"this", demangled.scope + " *"}, builtin_type("void *", target));
+    for (const MangledType& type : demangled.params) function.add_param({.type = type.text}, find(type));
     const MangledType result = demangled.result.value_or(MangledType{"unknown", "void"});
     const bool is_any_class = result.is_class && demangled.function_kind == FunctionKind::method;
     function.result_type = result.text;
-    function.signature = {.result = is_any_class ? &any_class : find(result),
-                          .params = *types,
-                          .named_count = static_cast<std::uint32_t>(types->size()),
-                          .is_variadic = demangled.is_variadic,
-                          .kind = demangled.function_kind,
-                          .convention = demangled.convention};
+    function.signature.result = is_any_class ? &any_class : find(result);
     return function;
 }
 

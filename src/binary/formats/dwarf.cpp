@@ -3,6 +3,7 @@
 
 #include "binary/formats/dwarf_types.hpp"
 #include "binary/formats/object.hpp"
+#include "declaration/prototype.hpp"
 
 namespace convoke::binary {
 namespace {
@@ -45,10 +46,6 @@ bool passes_declared_types(const DWARFDie& function, bool has_parameters) {
     case DW_LANG_Rust: return true;
     default: return false;
     }
-}
-
-std::string declarator(const std::string& type, const std::string& name) {
-    return name.empty() || type.ends_with('*') || type.ends_with('&') ? type + name : type + " " + name;
 }
 
 struct DebugStorage {
@@ -94,8 +91,8 @@ DebugSignature signature_of(const DWARFDie& function, const std::shared_ptr<Dwar
     debug.is_foreign = !convention;
     debug.is_exact &= convention && types->is_exact(signature.result) &&
                       llvm::all_of(signature.params, [&](const Type* type) { return types->is_exact(type); });
-    debug.declaration = declarator(debug.result_type, name_of(function)) + "(" +
-                        (written.empty() ? "void" : llvm::join(written, ", ")) + ")";
+    debug.declaration = declarator(
+        debug.result_type, name_of(function) + "(" + (written.empty() ? "void" : llvm::join(written, ", ")) + ")");
     return debug;
 }
 

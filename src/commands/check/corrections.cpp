@@ -13,14 +13,6 @@ namespace {
 using dotnet::CallingConvention;
 using fmt::format;
 
-/// Puts the name where C has it: `int (*name)(int)`, `char name[4]`.
-std::string declarator(std::string type, std::string_view name) {
-    std::size_t place = std::min(type.find("*)"), type.find("&)"));
-    place = place != type.npos ? place + 1 : std::min(type.find('['), type.size());
-    const bool needs_space = !name.empty() && place != 0 && std::string_view("*& ").find(type[place - 1]) == type.npos;
-    return type.insert(place, format("{}{}", needs_space ? " " : "", name));
-}
-
 std::string write_c_record(const Type& record, std::string_view name) {
     std::string text =
         format("{}{}{} {{", record.kind == Kind::union_type ? "union" : "struct", name.empty() ? "" : " ", name);
@@ -145,23 +137,6 @@ std::string Corrector::record(const Type& bound, const Type& native) const {
     if (is_managed()) return dotnet::write_struct(name, native, dialect());
     const std::string text = write_c_record(native, name);
     return text.ends_with('}') ? text + ";" : text;
-}
-
-std::string write_prototype(const Declaration& function) {
-    const Signature& signature = function.signature;
-    std::vector<std::string> params;
-    for (std::size_t index = signature.kind == FunctionKind::plain ? 0 : 1; index < signature.named_count; ++index) {
-        params.push_back(declarator(function.params[index].type, function.params[index].name));
-    }
-    if (signature.is_variadic) params.emplace_back("...");
-    if (params.empty()) params.emplace_back("void");
-    const std::string_view keyword = keyword_of(signature.convention, function.target);
-    const std::string regparm =
-        signature.regparm == 0 ? "" : format("__attribute__((regparm({}))) ", signature.regparm);
-    const std::string call =
-        format("{}{}{}{}({})", keyword, keyword.empty() ? "" : " ", regparm, function.name, fmt::join(params, ", "));
-    const bool has_result = signature.kind == FunctionKind::plain || signature.kind == FunctionKind::method;
-    return has_result ? declarator(function.result_type, call) : call;
 }
 
 }  // namespace convoke::check

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/check/check.hpp"
+#include "declaration/prototype.hpp"
 
 namespace convoke::check {
 
@@ -27,8 +28,5 @@ private:
 
 /// Stands for the result among `wrong_pointers`.
 inline constexpr std::size_t result_index = SIZE_MAX;
-
-/// A prototype from a function's signature and the texts of its types.
-std::string write_prototype(const Declaration& function);
 
 }  // namespace convoke::check

@@ -41,18 +41,17 @@ Declaration function_of(const DebugSignature& debug, const Declaration& bound, c
                              match_layouts(*recorded, *declared).agrees();
         return is_same ? declared : recorded;
     };
-    const auto kept = std::make_shared<std::pair<std::shared_ptr<const void>, std::vector<const Type*>>>();
-    kept->first = debug.storage;
-    Declaration function{
-        .name = bound.name, .target = target, .signature = debug.signature, .result_type = debug.result_type};
+    Declaration function{.name = bound.name,
+                         .target = target,
+                         .signature = debug.signature,
+                         .result_type = debug.result_type,
+                         .storage = debug.storage};
     for (std::size_t index = 0; index < debug.param_types.size(); ++index) {
-        const Type* type = debug.signature.params[index];
-        kept->second.push_back(index < bound.params.size() ? better(type, bound.signature.params[index]) : type);
         function.params.push_back({debug.param_names[index], debug.param_types[index]});
+        if (index < bound.params.size())
+            function.set_param_type(index, better(debug.signature.params[index], bound.signature.params[index]));
     }
-    function.signature.params = kept->second;
     function.signature.result = better(debug.signature.result, bound.signature.result);
-    function.storage = kept;
     return function;
 }
 
@@ -62,9 +61,7 @@ std::vector<Declaration> readings_of(const Declaration& named, const Declaration
     if (named.signature.kind == FunctionKind::method) {
         Declaration& plain = readings.emplace_back(named);
         plain.signature.kind = FunctionKind::plain;
-        plain.signature.params = plain.signature.params.subspan(1);
-        plain.signature.named_count -= 1;
-        plain.params.erase(plain.params.begin());
+        plain.erase_params(0, 1);
     }
     for (Declaration& reading : readings) {
         reading.signature.result = bound.signature.result;

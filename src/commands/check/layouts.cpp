@@ -187,14 +187,6 @@ std::string describe_clash(const Type& bound, const Type& native, std::uint32_t 
                   describe_member(bound, offset), describe_member(native, offset), sizes);
 }
 
-std::string spelling_of(const Type& type) {
-    if (type.origin != nullptr) return type.origin->spelling;
-    if (type.kind == Kind::array) return format("{}[{}]", spelling_of(*type.element), type.count);
-    if (type.kind == Kind::floating) return type.size == 4 ? "float" : type.size == 8 ? "double" : "long double";
-    if (type.is_integer()) return format("{}int{}_t", type.kind == Kind::signed_integer ? "" : "u", type.size * 8);
-    return type.kind == Kind::pointer ? "void *" : "struct (unnamed)";
-}
-
 bool have_one_name(const Type& one, const Type& other) {
     const auto name_of = [](const Type& type) {
         const std::string spelling = spelling_of(type);

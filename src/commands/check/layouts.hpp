@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "declaration/declaration.hpp"
+#include "declaration/prototype.hpp"
 
 namespace convoke::check {
 
@@ -34,9 +34,6 @@ std::pair<const Type*, const Type*> innermost_clash(const Type& bound, const Typ
 
 /// Where the two part, in a sentence.
 std::string describe_clash(const Type& bound, const Type& native, std::uint32_t offset);
-
-/// `struct P`, or a description where the type has no name.
-std::string spelling_of(const Type& type);
 
 /// Ignores `struct`, scopes, case and underscores.
 bool have_one_name(const Type& one, const Type& other);

@@ -5,8 +5,8 @@
 
 #include "commands/check/code.hpp"
 #include "commands/check/corrections.hpp"
-#include "commands/check/draft.hpp"
 #include "declaration/places.hpp"
+#include "import/builtin_types.hpp"
 #include "lower/conventions.hpp"
 
 namespace convoke::check {
@@ -37,22 +37,31 @@ bool fills_and_returns(const Value& pointer, const CodeEvidence& code) {
                                [&](const Read& read) { return is_at(read, place) && read.is_written_through; });
 }
 
-void add_result_pointers(const Draft& start, const CodeEvidence& code, std::vector<Draft>& edits) {
-    const Type& declared = *start.function.signature.result;
+/// Gives a parameter another type, or adds one after the last.
+void set_param(Declaration& function, std::size_t index, std::string_view type) {
+    if (index == function.params.size()) function.add_param({format("arg{}", index + 1)}, nullptr);
+    function.set_param_type(index, builtin_type(type, function.target));
+    function.params[index].type = type;
+}
+
+void add_result_pointers(const Declaration& start, const CodeEvidence& code, std::vector<Declaration>& edits) {
+    const Type& declared = *start.signature.result;
     // `strcpy` looks the same, and so does any function that returns the pointer that it fills.
     if (declared.kind == Kind::pointer) return;
     // A class, or a method of MSVC's, returns even a small struct so. A binding can spell the pointer out.
-    for (std::size_t index = 0; declared.is_record() && index <= std::min<std::size_t>(1, start.types.size());
+    for (std::size_t index = 0; declared.is_record() && index <= std::min<std::size_t>(1, start.params.size());
          ++index) {
-        Draft spelled = start;
-        spelled.take_result_pointer(index);
-        const Call call = spelled.lowered();
+        Declaration spelled = start;
+        spelled.result_type += " *";
+        spelled.signature.result = builtin_type("void *", start.target);
+        spelled.insert_param(index, {"result", spelled.result_type}, spelled.signature.result);
+        const Call call = plan_call(spelled);
         if (call.is_lowered() && fills_and_returns(call.plan.params[index], code)) edits.push_back(std::move(spelled));
     }
-    Draft hidden = start;
-    hidden.function.signature.result = &unknown_struct;
-    hidden.function.result_type = "struct Result";
-    const Call call = hidden.lowered();
+    Declaration hidden = start;
+    hidden.signature.result = &unknown_struct;
+    hidden.result_type = "struct Result";
+    const Call call = plan_call(hidden);
     const auto is_filled = [&](const Read& read) {
         return is_at(read, call.plan.result.pieces()[0]) && read.is_written_through;
     };
@@ -63,39 +72,39 @@ void add_result_pointers(const Draft& start, const CodeEvidence& code, std::vect
 }
 
 /// Each signature that is one edit away, the likeliest first.
-std::vector<Draft> edits_of(const Call& call, const Sighting& sighting) {
-    const Draft start(call);
+std::vector<Declaration> edits_of(const Call& call, const Sighting& sighting) {
+    const Declaration& start = call.function;
     const Target& target = call.function.target;
-    std::vector<Draft> edits;
+    std::vector<Declaration> edits;
     for (const Convention convention : conventions_of(target)) {
         if (convention == call.plan.convention || keyword_of(convention, target).empty()) continue;
-        Draft changed = start;
-        changed.function.signature.convention = convention;
-        changed.function.signature.regparm = 0;
-        if (is_supported(changed.lowered(), sighting)) edits.push_back(std::move(changed));
+        Declaration changed = start;
+        changed.signature.convention = convention;
+        changed.signature.regparm = 0;
+        if (is_supported(plan_call(changed), sighting)) edits.push_back(std::move(changed));
     }
     if (sighting.code && !call.plan.result.is_indirect()) add_result_pointers(start, *sighting.code, edits);
-    const std::size_t count = start.types.size();
+    const std::size_t count = start.params.size();
     const std::size_t first = call.function.signature.kind == FunctionKind::plain ? 0 : 1;
     const auto vary = [&](std::size_t index) {
-        for (const std::string_view type : scalar_names) edits.emplace_back(start).set(index, type);
+        for (const std::string_view type : scalar_names) set_param(edits.emplace_back(start), index, type);
     };
     vary(count);
     for (std::size_t index = std::min(count, max_parameters); index-- > first;) {
         vary(index);
     }
     for (const std::string_view type : {"int", "double"}) {
-        Draft longer = start;
+        Declaration longer = start;
         for (std::size_t added = 0; added < max_parameters; ++added) {
-            longer.set(longer.types.size(), type);
+            set_param(longer, longer.params.size(), type);
             edits.push_back(longer);
         }
     }
     for (std::size_t dropped = 1; dropped <= std::min(count - first, max_parameters); ++dropped) {
-        edits.emplace_back(start).types.resize(count - dropped);
+        edits.emplace_back(start).erase_params(count - dropped, count);
     }
     for (const std::string_view type : {"int", "double", "void"}) {
-        Declaration& function = edits.emplace_back(start).function;
+        Declaration& function = edits.emplace_back(start);
         function.signature.result = builtin_type(type, target);
         function.result_type = type;
     }
@@ -137,11 +146,10 @@ bool reads_next_place(const Call& call, const Sighting& sighting) {
     std::vector<const Type*> types{&unknown_struct};
     for (const std::string_view name : scalar_names) types.push_back(builtin_type(name, call.function.target));
     return std::ranges::any_of(types, [&](const Type* type) {
-        Draft longer(call);
-        longer.set(longer.types.size(), "int");
-        longer.types.back() = type;
-        const Call tried = longer.lowered();
-        return tried.is_lowered() && !is_unread(tried.plan.params.back(), sighting);
+        Declaration longer = call.function;
+        longer.add_param({}, type);
+        const Call tried = plan_call(longer);
+        return tried.is_lowered() && !is_unread(tried.plan.params[call.function.signature.named_count], sighting);
     });
 }
 
@@ -150,10 +158,11 @@ bool reads_next_place(const Call& call, const Sighting& sighting) {
 bool is_skipped_register(const Call& call, const Read& read) {
     if (read.reg.bank != Bank::integer) return false;
     const std::size_t first = call.function.signature.kind == FunctionKind::plain ? 0 : 1;
-    for (std::size_t index = first; index < std::min(call.plan.params.size(), max_parameters); ++index) {
-        Draft longer(call);
-        longer.insert(index, {}, builtin_type("int", call.function.target));
-        const Call tried = longer.lowered();
+    for (std::size_t index = first; index < std::min<std::size_t>(call.function.signature.named_count, max_parameters);
+         ++index) {
+        Declaration longer = call.function;
+        longer.insert_param(index, {}, builtin_type("int", call.function.target));
+        const Call tried = plan_call(longer);
         if (!tried.is_lowered() || tried.plan.params[index].piece_count == 0) continue;
         const auto is_same = [](const Piece& a, const Piece& b) { return a.reg == b.reg && a.stack == b.stack; };
         if (is_at(read, tried.plan.params[index].pieces()[0]) &&
@@ -199,8 +208,8 @@ std::optional<Call> repair(const Call& declared, const Sighting& sighting) {
     for (std::size_t step = 0; step < max_edits && nearest.first.first != 0; ++step) {
         nearest.second = 0;
         const auto before = nearest;
-        for (const Draft& draft : edits_of(Call(best), sighting)) {
-            Call call = draft.lowered();
+        for (const Declaration& draft : edits_of(Call(best), sighting)) {
+            Call call = plan_call(draft);
             if (!call.is_lowered() || !call.plan.facts.is_native) continue;
             const auto score = std::pair(distance(call, sighting), unread(call.plan.params, sighting) +
                                                                        read_as_floats(call.plan.params, sighting));

@@ -7,6 +7,7 @@
 #include "common/input_error.hpp"
 #include "compare/layout.hpp"
 #include "compare/pairing.hpp"
+#include "declaration/prototype.hpp"
 #include "import/builtin_types.hpp"
 
 namespace convoke {
@@ -125,33 +126,25 @@ Declaration reader_of(const Declaration& caller, FormatRun& run) {
     }
 
     Declaration reader = caller;
-    reader.params.resize(named);
-    const auto storage = std::make_shared<std::pair<std::shared_ptr<const void>, std::vector<const Type*>>>();
-    storage->first = caller.storage;
-    std::vector<const Type*>& types = storage->second;
-    types.assign(caller.signature.params.begin(), caller.signature.params.begin() + named);
+    reader.erase_params(named, reader.params.size());
     for (const Conversion* conversion : slots) {
-        const std::size_t index = types.size();
+        const std::size_t index = reader.params.size();
         if (conversion != nullptr) {
-            types.push_back(type_read(*conversion, caller.target));
             const std::string text = run.format.substr(conversion->position, conversion->length);
-            reader.params.push_back({conversion->letter == '*' ? "* of " + text : text, expected_type(*conversion)});
+            reader.add_vararg({conversion->letter == '*' ? "* of " + text : text, expected_type(*conversion)},
+                              type_read(*conversion, caller.target));
             continue;
         }
         // No conversion says how large this one is, so nothing is blamed on those that follow.
         const bool is_passed = index < caller.params.size();
-        types.push_back(is_passed ? caller.signature.params[index] : builtin_type("int", caller.target));
-        reader.params.push_back({"skipped", is_passed ? caller.params[index].type : "int"});
+        reader.add_vararg({"skipped", is_passed ? caller.params[index].type : "int"},
+                          is_passed ? caller.signature.params[index] : builtin_type("int", caller.target));
         const auto slot = static_cast<std::uint32_t>(index - named);
         const auto is_meant = [&](const Outcome& outcome) { return outcome.conversion.meant_for == slot; };
         if (std::ranges::none_of(run.outcomes, is_meant)) run.skipped.push_back(slot);
     }
-    reader.signature.params = types;
-    reader.storage = storage;
     return reader;
 }
-
-std::string spelling_of(const Type& type) { return type.origin != nullptr ? type.origin->spelling : ""; }
 
 /// Whether C takes the two for one type, but for signedness. An enum is its underlying integer.
 bool have_one_rank(const Type& given, const Type& wanted) {

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "common/input_error.hpp"
+#include "declaration/prototype.hpp"
 #include "import/clang/convention.hpp"
 #include "import/clang/custom.hpp"
 #include "import/clang/declarations.hpp"
@@ -96,7 +97,10 @@ private:
             function.line = place.getLine();
             function.is_system = sources.isInSystemHeader(declaration.getLocation());
         }
-        function.is_public = declaration.getAccess() != clang::AS_private;
+        for (const clang::Decl* part = &declaration; part != nullptr && function.is_public;
+             part = dyn_cast<clang::RecordDecl>(part->getDeclContext())) {
+            function.is_public = part->getAccess() != clang::AS_private;
+        }
         const auto* latest = dyn_cast<FunctionDecl>(declaration.getMostRecentDecl());
         function.needs_symbol = latest != nullptr && latest->isExternallyVisible() && !latest->isInlined() &&
                                 !latest->isWeak() && !latest->getCanonicalDecl()->isPureVirtual() &&
@@ -123,10 +127,12 @@ private:
         std::vector<Argument> arguments = named_arguments(declaration, prototype);
         function.result_type =
             spell(type->getReturnType()->isUndeducedType() ? result : type->getReturnType(), context_);
-        function.declaration = prototype_text(function, result, arguments, method);
+        function.is_cxx = context_.getLangOpts().CPlusPlus;
+        if (method != nullptr) qualify(function, *method);
+        function.declaration = prototype_text(function, arguments);
         const pasted::CustomNotation* notation = read_convention(unit_, declaration, *type, signature);
         if (notation != nullptr) restore_names(function, arguments);
-        function.declaration = prototype_text(function, type->getReturnType(), arguments, method, notation);
+        function.declaration = prototype_text(function, arguments, notation);
         if (prototype == nullptr && notation == nullptr) {
             function.has_prototype = false;
             function.notes.emplace_back(
@@ -203,37 +209,26 @@ private:
         return arguments;
     }
 
-    std::string prototype_text(const Declaration& function, QualType result, const std::vector<Argument>& arguments,
-                               const clang::CXXMethodDecl* method,
-                               const pasted::CustomNotation* notation = nullptr) const {
-        const Signature& signature = function.signature;
-        std::vector<std::string> parts;
-        for (const auto& [text, type, declaration] : arguments) {
-            const bool is_simple = text.type.find_first_of("([") == std::string::npos;
-            const bool needs_space = !text.name.empty() && !text.type.ends_with('*') && !text.type.ends_with('&');
-            parts.push_back(is_simple ? text.type + (needs_space ? " " : "") + text.name
-                                      : spell(type, context_, text.name));
+    static std::string prototype_text(const Declaration& function, const std::vector<Argument>& arguments,
+                                      const pasted::CustomNotation* notation = nullptr) {
+        std::vector<Parameter> shown;
+        const std::string_view keyword = written_keyword(function.signature.convention);
+        if (notation == nullptr) {
+            for (const Argument& argument : arguments) shown.push_back(argument.text);
+            return write_prototype(function, shown, keyword);
         }
-        if (notation != nullptr) {
-            parts.resize(notation->params.size());
-            std::ranges::transform(notation->params, parts.begin(), &pasted::CustomNotation::Parameter::text);
-        }
-        if (signature.is_variadic) parts.emplace_back("...");
-        if (parts.empty() && !context_.getLangOpts().CPlusPlus) parts.emplace_back("void");
+        for (const auto& parameter : notation->params) shown.push_back({.type = parameter.text});
+        Declaration noted = function;
+        noted.name = name_in_notation(function.name, *notation);
+        if (noted.specifier == "static ") noted.specifier = {};
+        return write_prototype(noted, shown, keyword);
+    }
 
-        std::string text =
-            fmt::format("{}({})", notation != nullptr ? name_in_notation(function.name, *notation) : function.name,
-                        fmt::join(parts, ", "));
-        if (signature.regparm > 0) text = fmt::format("__attribute__((regparm({}))) {}", signature.regparm, text);
-        if (const std::string_view keyword = written_keyword(signature.convention); !keyword.empty()) {
-            text = fmt::format("{} {}", keyword, text);
-        }
-        if (method == nullptr || (notation != nullptr && method->isStatic())) return spell(result, context_, text);
-        if (method->isConst()) text += " const";
-        if (method->getRefQualifier() != clang::RQ_None)
-            text += method->getRefQualifier() == clang::RQ_LValue ? " &" : " &&";
-        if (method->getIdentifier() != nullptr || method->isOverloadedOperator()) text = spell(result, context_, text);
-        return (method->isStatic() ? "static " : method->isVirtual() ? "virtual " : "") + text;
+    static void qualify(Declaration& function, const clang::CXXMethodDecl& method) {
+        function.specifier = method.isStatic() ? "static " : method.isVirtual() ? "virtual " : "";
+        function.qualifiers = method.isConst() ? " const" : "";
+        if (method.getRefQualifier() != clang::RQ_None)
+            function.qualifiers += method.getRefQualifier() == clang::RQ_LValue ? " &" : " &&";
     }
 
     void add_hidden_arguments(std::vector<Argument>& arguments, const clang::CXXMethodDecl& method) const {

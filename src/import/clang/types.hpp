@@ -22,16 +22,6 @@ struct Unsupported : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// What the signatures of one import point to.
-struct TypeStorage {
-    std::deque<Type> types;
-    std::deque<TypeOrigin> origins;
-    std::deque<std::vector<Field>> fields;
-    std::deque<std::string> names;
-    std::deque<std::vector<const Type*>> parameters;
-    std::deque<Declaration> callbacks;
-};
-
 /// Whether the class was made up to hold a method that came without it.
 bool is_stand_in(const clang::RecordDecl& record);
 

@@ -108,10 +108,12 @@ void Marshaller::set_convention(Signature& signature, const NativeCall& call) co
 void Marshaller::declare(Declaration& function, const NativeCall& call, std::span<const Slot> written) {
     const std::span<const Slot> shown = written.empty() ? call.slots : written;
     function.target = target_;
+    // .NET has no narrower integer on its evaluation stack.
+    function.widens_integers = true;
     function.result_type = shown[0].text;
     for (const Slot& slot : shown.subspan(1)) function.params.push_back({slot.name, slot.text});
 
-    std::vector<const Type*>& types = parameters_.emplace_back();
+    std::vector<const Type*>& types = storage_.parameters.emplace_back();
     std::uint64_t bytes = 0;
     for (std::size_t index = 0; index < call.slots.size(); ++index) {
         const Slot& slot = call.slots[index];
@@ -169,7 +171,7 @@ const Type* Marshaller::delegate(const ManagedType& type) {
             call.style.convention = convention_numbered(attribute->u32());
             call.rules.is_wide = is_wide(static_cast<CharSet>(named_arguments(*attribute)["CharSet"].number));
         }
-        Declaration& callback = callbacks_.emplace_back(Declaration{.name = spell(type)});
+        Declaration& callback = storage_.callbacks.emplace_back(Declaration{.name = spell(type)});
         declare(callback, call);
         callback.declaration = write_declaration(callback_syntax(callback, call.style));
         origin.callback = &callback;
@@ -185,7 +187,7 @@ const Type* Marshaller::function_pointer(const ManagedType& type, Rules rules) {
             call.style.convention = static_cast<CallingConvention>(type.call_kind);
         apply_modifiers(call.style, type.parts[0].modifiers);
         for (const ManagedType& part : type.parts) call.slots.push_back({.type = part, .text = spell(part)});
-        Declaration& callback = callbacks_.emplace_back(Declaration{.name = spell(type)});
+        Declaration& callback = storage_.callbacks.emplace_back(Declaration{.name = spell(type)});
         declare(callback, call);
         callback.declaration = write_declaration(callback_syntax(callback, call.style));
         origin.callback = &callback;

@@ -97,12 +97,7 @@ private:
 
     References& references_;
     Target target_;
-    std::deque<Type> types_;
-    std::deque<TypeOrigin> origins_;
-    std::deque<std::vector<Field>> fields_;
-    std::deque<std::string> names_;
-    std::deque<std::vector<const Type*>> parameters_;
-    std::deque<Declaration> callbacks_;
+    TypeStorage storage_;
     /// Each struct, enum and delegate, or why it is unknown.
     std::map<std::string, std::variant<const Type*, std::string>> known_;
     std::deque<std::function<void()>> pending_;

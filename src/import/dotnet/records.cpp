@@ -151,7 +151,8 @@ const Type* Marshaller::record(const ManagedType& type, Definition definition, b
             if (!stated) throw Unknown(format("a field of '{}' lacks its FieldOffset", name));
             offset = tables.number(stated, column::field_layout::offset);
         }
-        place(member, names_.emplace_back(member_name(tables.string(field, column::field::name))).c_str(), offset);
+        place(member, storage_.names.emplace_back(member_name(tables.string(field, column::field::name))).c_str(),
+              offset);
     }
     const auto is_less_aligned = [&](const Field& field) { return field.align < fields[0].align; };
     if (rules.may_be_mono && base_count != 0 && std::all_of(fields.begin() + 1, fields.end(), is_less_aligned)) {
@@ -183,7 +184,7 @@ const Type* Marshaller::plain_record(std::string spelling, std::span<const Type*
 const Type* Marshaller::seal(std::vector<Field> fields, std::uint32_t size, bool is_placed_by_hand,
                              std::string spelling) {
     std::ranges::stable_sort(fields, {}, &Field::bit_offset);
-    std::vector<Field>& members = fields_.emplace_back();
+    std::vector<Field>& members = storage_.fields.emplace_back();
     Type type{.kind = Kind::struct_type};
     std::uint32_t end = 0;
     const auto fill_to = [&](std::uint32_t offset, std::uint32_t align) {
@@ -201,7 +202,7 @@ const Type* Marshaller::seal(std::vector<Field> fields, std::uint32_t size, bool
         }
         if (last > first + 1) {
             Type overlap = scalar_type(Kind::union_type, reach - member.offset(), member.align);
-            std::vector<Field>& parts = fields_.emplace_back(&fields[first], &fields[last - 1] + 1);
+            std::vector<Field>& parts = storage_.fields.emplace_back(&fields[first], &fields[last - 1] + 1);
             for (Field& part : parts) part.bit_offset -= member.bit_offset;
             overlap.fields = parts;
             member.type = keep(overlap, {.spelling = "overlapping fields"});

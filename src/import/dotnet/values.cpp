@@ -31,8 +31,8 @@ bool is_handle(std::string_view name) {
 
 const Type* Marshaller::keep(Type type, TypeOrigin origin) {
     if (!measure(type)) throw Unknown(format("'{}' is past the limits of nesting or of members", origin.spelling));
-    type.origin = &origins_.emplace_back(std::move(origin));
-    return &types_.emplace_back(type);
+    type.origin = &storage_.origins.emplace_back(std::move(origin));
+    return &storage_.types.emplace_back(type);
 }
 
 const Type* Marshaller::number(Kind kind, std::uint32_t size, std::string spelling, std::vector<Enumerator> values) {
@@ -56,7 +56,7 @@ const Type* Marshaller::array_of(const Type* element, std::uint64_t count) {
 
 const Type* Marshaller::pointer(std::string spelling, Referent referent, std::function<void(TypeOrigin&)> follow) {
     const Type* type = number(Kind::pointer, target_.pointer_size(), std::move(spelling));
-    TypeOrigin& origin = origins_.back();
+    TypeOrigin& origin = storage_.origins.back();
     origin.referent = referent;
     if (follow) pending_.emplace_back([&origin, follow = std::move(follow)] { follow(origin); });
     return type;
