@@ -95,7 +95,7 @@ private:
                 "a second source, --from and the --callee- options describe an adapter. Use --as adapter.");
         if (!from_.empty() && !callee_.source.empty())
             throw InputError("--from and the first of two sources both say how the adapter is called. Give one.");
-        if (!syntax_.empty() && target.architecture > Architecture::x86_64)
+        if (!syntax_.empty() && !is_x86(target.architecture))
             throw InputError(fmt::format("{} has one syntax. Leave out --syntax, which is for x86.", target.name));
         if (!name_.empty() && name_ != identifier_for(name_))
             throw InputError(fmt::format("--name '{}' is no C name. Use letters, digits and underscores.", name_));

@@ -48,18 +48,13 @@ std::string place_name(const Piece& piece, Architecture architecture) {
 }
 
 std::string address_name(std::string_view base, std::int64_t offset, Architecture architecture) {
-    if (architecture == Architecture::riscv64) return fmt::format("{}({})", offset, base);
-    if (offset == 0) return fmt::format("[{}]", base);
-    const bool is_arm = architecture == Architecture::arm32 || architecture == Architecture::arm64;
-    return is_arm ? fmt::format("[{}, #{}]", base, offset) : fmt::format("[{}{:+}]", base, offset);
+    const std::string_view pattern = architecture_facts(architecture).address;
+    return fmt::format(fmt::runtime(offset == 0 && pattern.starts_with('[') ? "[{0}]" : pattern), base, offset);
 }
 
 std::string entry_address_name(std::int64_t stack, Architecture architecture) {
-    switch (architecture) {
-    case Architecture::x86_32: return address_name("esp", stack + 4, architecture);
-    case Architecture::x86_64: return address_name("rsp", stack + 8, architecture);
-    default: return address_name("sp", stack, architecture);
-    }
+    const ArchitectureFacts& facts = architecture_facts(architecture);
+    return address_name(facts.stack_pointer, stack + (facts.link_register.empty() ? facts.word : 0), architecture);
 }
 
 std::string place_names(const Value& value, Architecture architecture) {

@@ -6,10 +6,6 @@
 namespace convoke {
 namespace {
 
-constexpr bool is_x86(Architecture architecture) {
-    return architecture == Architecture::x86_32 || architecture == Architecture::x86_64;
-}
-
 constexpr RegisterSet link_register(Architecture architecture) {
     if (is_x86(architecture)) return {};
     if (architecture == Architecture::riscv64) return {.integer = 1U << 1};

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <string_view>
 
-namespace convoke {
+#include "model/architecture.hpp"
 
-enum class Architecture : std::uint8_t { x86_32, x86_64, arm32, arm64, riscv64 };
+namespace convoke {
 
 enum class System : std::uint8_t { gnu_linux, windows, apple, bare_metal };
 
@@ -29,9 +29,11 @@ struct Target {
     Compiler compiler;
     CxxAbi cxx_abi = CxxAbi::itanium;
     FloatAbi float_abi = FloatAbi::hard;
+    /// MinGW on Microsoft's Universal C Runtime, which changes no call, but `printf` and a few types.
+    bool has_ucrt = false;
 
     [[nodiscard]] constexpr std::uint32_t pointer_size() const {
-        return architecture == Architecture::x86_32 || architecture == Architecture::arm32 ? 4 : 8;
+        return word_sizes[static_cast<std::size_t>(architecture)];
     }
 
     [[nodiscard]] constexpr bool is_win32() const {

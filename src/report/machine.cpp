@@ -7,17 +7,18 @@
 #include "declaration/places.hpp"
 
 namespace convoke {
-namespace {
 
-constexpr std::string_view optimised_away = "optimised code often keeps no frame pointer";
+Machine machine_of(const Target& target) {
+    using enum Architecture;
+    Machine machine{architecture_facts(target.architecture), "optimised code often keeps no frame pointer"};
+    if (target.architecture == x86_64 && target.system == System::windows)
+        machine.caveat = "Windows unwinds by tables, so most code keeps no such chain";
+    if (target.architecture == arm64) machine.caveat = "locals may lie between the saved pair and the arguments";
+    if (target.architecture != arm32) return machine;
 
-Machine arm32_machine(const Target& target) {
-    Machine machine{Architecture::arm32, 4,  "sp",          "r7", "lr", "bl", "bx lr", "push {r7, lr}; mov r7, sp",
-                    "pop {r7, lr}",      -8, optimised_away};
     const bool is_gcc = target.compiler == Compiler::gcc;
     // Debian's GCC writes Thumb code for hard float, and Arm code for soft float.
-    const bool is_thumb = target.system == System::bare_metal || (is_gcc && target.float_abi == FloatAbi::hard);
-    if (is_thumb) {
+    if (target.system == System::bare_metal || (is_gcc && target.float_abi == FloatAbi::hard)) {
         if (is_gcc) machine.caveat = "where there are locals, GCC points r7 below them, not at the saved r7";
         return machine;
     }
@@ -26,54 +27,6 @@ Machine arm32_machine(const Target& target) {
     machine.epilogue = "pop {r11, lr}";
     machine.frame_offset = is_gcc ? -4 : -8;
     return machine;
-}
-
-}  // namespace
-
-Machine machine_of(const Target& target) {
-    using enum Architecture;
-    switch (target.architecture) {
-    case x86_32:
-        return {x86_32, 4, "esp", "ebp", "", "call", "ret", "push ebp; mov ebp, esp", "pop ebp", -8, optimised_away};
-    case x86_64:
-        return {x86_64,
-                8,
-                "rsp",
-                "rbp",
-                "",
-                "call",
-                "ret",
-                "push rbp; mov rbp, rsp",
-                "pop rbp",
-                -16,
-                target.system == System::windows ? "Windows unwinds by tables, so most code keeps no such chain"
-                                                 : optimised_away};
-    case arm32: return arm32_machine(target);
-    case arm64:
-        return {arm64,
-                8,
-                "sp",
-                "x29",
-                "x30",
-                "bl",
-                "ret",
-                "stp x29, x30, [sp, #-16]!; mov x29, sp",
-                "ldp x29, x30, [sp], #16",
-                -16,
-                "locals may lie between the saved pair and the arguments"};
-    case riscv64: break;
-    }
-    return {riscv64,
-            8,
-            "sp",
-            "s0",
-            "ra",
-            "call",
-            "ret",
-            "addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); addi s0, sp, 16",
-            "ld ra, 8(sp); ld s0, 0(sp); addi sp, sp, 16",
-            0,
-            optimised_away};
 }
 
 std::string Machine::frame_address(std::int64_t stack) const {
@@ -92,8 +45,10 @@ std::string Machine::move_stack(std::int64_t bytes) const {
         return fmt::format("ldr {0}, ={1}; {2} sp, sp, {0}", word == 4 ? "r12" : "x16", count, verb);
     case Architecture::riscv64:
         return is_small ? fmt::format("addi sp, sp, {}", bytes) : fmt::format("li t0, {}; add sp, sp, t0", bytes);
-    default: return fmt::format("{} {}, {}", verb, stack_pointer, count);
+    case Architecture::x86_32:
+    case Architecture::x86_64: break;
     }
+    return fmt::format("{} {}, {}", verb, stack_pointer, count);
 }
 
 std::uint32_t reserved_bytes(const Call& call) {

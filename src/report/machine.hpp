@@ -8,22 +8,8 @@
 
 namespace convoke {
 
-/// How a target's code enters and leaves a function that keeps a frame pointer and has no locals.
-/// Every such frame holds the return address one word below the arguments, then the saved pointer.
-struct Machine {
-    Architecture architecture;
-    std::uint32_t word;
-    std::string_view stack_pointer;
-    std::string_view frame_pointer;
-    /// Empty where the call instruction pushes the return address.
-    std::string_view link_register;
-    std::string_view call;
-    std::string_view ret;
-    /// Instructions are separated by `; `.
-    std::string_view prologue;
-    std::string_view epilogue;
-    /// The `stack` offset that the frame pointer holds after the prologue.
-    std::int64_t frame_offset;
+/// A processor, with the frame that the target's compiler makes on it.
+struct Machine : ArchitectureFacts {
     /// How real frames depart from this one.
     std::string_view caveat;
 

@@ -73,7 +73,7 @@ TEST(Emit, KeepsAwkwardNamesAsText) {
         source += fmt::format("int f{}(struct é ß, int (*p)[2]) __asm__(\"{}\");", index, labels[index]);
     for (const Target& target : targets) {
         Words words{source, "-t", std::string(target.name), "--as", "caller"};
-        if (target.architecture <= Architecture::x86_64) words.insert(words.end(), {"--syntax", "intel"});
+        if (is_x86(target.architecture)) words.insert(words.end(), {"--syntax", "intel"});
         const Words called = symbols_of(emit(words));
         words.insert(words.end(), {"--compiler", "clang"});
         EXPECT_EQ(symbols_of(emit(words)), called) << target.name;

@@ -78,7 +78,7 @@ TEST_P(Programs, LinkWithListingsAndRun) {
     const auto emit = [&](std::vector<std::string> words, const std::vector<std::string>& functions) {
         words.insert(words.begin(), {"emit", sample + "/api.hpp", "-t", platform.target, "-D", convention, "--as"});
         for (const std::string& function : functions) words.insert(words.end(), {"--function", function});
-        if (find_target(platform.target)->architecture <= Architecture::x86_64)
+        if (is_x86(find_target(platform.target)->architecture))
             words.insert(words.end(), {"--syntax", files % 2 == 0 ? "intel" : "att"});
         const Outcome outcome = run_convoke(words);
         ASSERT_EQ(outcome.status, 0) << outcome.err;

@@ -153,7 +153,7 @@ std::vector<Verdict> judge_listings(const Batch& given) {
     const Routes routes(batch);
     const ScratchFolder folder;
     const std::string object = assemble(folder, routes.text(Syntax::att));
-    if (row.target.architecture <= Architecture::x86_64) {
+    if (is_x86(row.target.architecture)) {
         EXPECT_TRUE(assemble(folder, routes.text(Syntax::intel)) == object) << "the two syntaxes differ";
     }
     const bool is_elf = row.target.system == System::gnu_linux || row.target.system == System::bare_metal;

@@ -163,12 +163,12 @@ Type DwarfTypes::scalar(Kind kind, std::uint32_t size, FloatFormat format) const
 
 Type DwarfTypes::floating(const DWARFDie& die, std::uint32_t size) const {
     using enum FloatFormat;
-    const bool is_x86 = target_.architecture == Architecture::x86_32 || target_.architecture == Architecture::x86_64;
     const std::string name = name_of(die);
     if (size < 2) throw Unusable{};
     if (size == 2) return scalar(Kind::floating, size, name.find("bf16") == name.npos ? binary16 : bfloat16);
     if (size <= 8) return scalar(Kind::floating, size, size == 4 ? binary32 : binary64);
-    return scalar(Kind::floating, size, is_x86 && name.find("128") == name.npos ? x87 : binary128);
+    return scalar(Kind::floating, size,
+                  is_x86(target_.architecture) && name.find("128") == name.npos ? x87 : binary128);
 }
 
 Type DwarfTypes::base(const DWARFDie& die, std::uint32_t size) {

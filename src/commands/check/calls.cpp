@@ -108,7 +108,7 @@ private:
         // .NET has no integer narrower than 32 bits on its evaluation stack, so it always sends 32.
         case Fault::wider: return !(is_managed_ && library_calls_ == is_result && read.size <= 4);
         case Fault::extension:
-            if (sent.size != read.size || native_.target.architecture > Architecture::x86_64) return true;
+            if (sent.size != read.size || !is_x86(native_.target.architecture)) return true;
             out_.verdict.undecided =
                 format("'{}' is signed on one side only, which matters if Clang built the library, and not if GCC did",
                        label_of(diff.callee, finding.callee_value));

@@ -229,11 +229,10 @@ void add_readings(std::vector<WantedName>& names, const std::string& text, const
 }  // namespace
 
 Platform platform_of(const Target& target) {
-    constexpr auto processors = std::to_array<std::string_view>({"x86-32", "x86-64", "arm", "aarch64", "riscv64"});
     const Family family = target.system == System::windows ? Family::windows
                           : target.system == System::apple ? Family::apple
                                                            : Family::elf;
-    return {family, processors[static_cast<std::size_t>(target.architecture)], target.pointer_size()};
+    return {family, architecture_facts(target.architecture).name, target.pointer_size()};
 }
 
 std::string_view last_identifier(std::string_view source) {

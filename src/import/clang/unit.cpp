@@ -229,11 +229,11 @@ public:
 /// Microsoft's C++ names hold the convention, so Clang must know what /Gz, /Gr or /Gv makes it.
 clang::LangOptions::DefaultCallingConvention default_convention(Convention convention, const Target& target) {
     const bool is_x86_32 = target.architecture == Architecture::x86_32;
-    const bool is_x86 = is_x86_32 || target.architecture == Architecture::x86_64;
     if (target.cxx_abi != CxxAbi::microsoft) return clang::LangOptions::DCC_None;
     if (is_x86_32 && convention == Convention::x86_stdcall) return clang::LangOptions::DCC_StdCall;
     if (is_x86_32 && convention == Convention::x86_fastcall) return clang::LangOptions::DCC_FastCall;
-    if (is_x86 && convention == Convention::x86_vectorcall) return clang::LangOptions::DCC_VectorCall;
+    if (is_x86(target.architecture) && convention == Convention::x86_vectorcall)
+        return clang::LangOptions::DCC_VectorCall;
     return clang::LangOptions::DCC_None;
 }
 

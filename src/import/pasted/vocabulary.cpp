@@ -193,7 +193,7 @@ std::string standard_type(std::string_view name, const Target& target) {
     if (is_among(name, predefined_types)) {
         return alias(fmt::format("__{}_TYPE__", llvm::StringRef(name).drop_back(2).upper()), name);
     }
-    const bool is_x86 = target.architecture == Architecture::x86_32 || target.architecture == Architecture::x86_64;
+    const bool is_x86 = convoke::is_x86(target.architecture);
     const bool has_wide_long_double =
         target.cxx_abi != CxxAbi::microsoft &&
         (is_x86 || (target.system == System::gnu_linux && target.architecture != Architecture::arm32));

@@ -20,7 +20,7 @@ constexpr const char* to_intel = ".intel_syntax noprefix";
 bool is_elf(const Target& target) { return target.system == System::gnu_linux || target.system == System::bare_metal; }
 
 bool is_intel(const Target& target, Style style) {
-    return target.architecture <= x86_64 && style.syntax == Syntax::intel;
+    return is_x86(target.architecture) && style.syntax == Syntax::intel;
 }
 
 /// Whether an operand with this name might be read as a register or an operator, as `mod`, `si` and `y1` are.
@@ -102,7 +102,7 @@ Lines spell_call(const Bridge& bridge, const Stub& stub, const Run& run, const I
         return symbol == name ? Lines{spell(verb, symbol)}
                               : Lines{format(".set {}, {}", label, symbol), spell(verb, label)};
     }
-    if (target.architecture > x86_64) return {spell(call.mnemonic, symbol)};
+    if (!is_x86(target.architecture)) return {spell(call.mnemonic, symbol)};
 
     Lines lines{spell(call.mnemonic, symbol)};
     bool needs_att = is_reserved(name, target.architecture) || name.starts_with('$');
@@ -131,11 +131,12 @@ Lines open_function(const Bridge& bridge) {
     if (target.system == System::windows) lines.push_back(format(".def {}; .scl 2; .type 32; .endef", symbol));
     for (const Call* call : {&bridge.defined, &bridge.called}) {
         // These make the loader bind the symbol at once.
-        if (call->function.signature.custom == nullptr || !is_elf(target) || target.architecture < arm64) continue;
+        const bool has_mark = is_elf(target) && (target.architecture == arm64 || target.architecture == riscv64);
+        if (call->function.signature.custom == nullptr || !has_mark) continue;
         lines.push_back(
             format(".variant_{} {}", target.architecture == arm64 ? "pcs" : "cc", spell_symbol(call->symbol, target)));
     }
-    lines.push_back(format(".p2align {}", target.architecture <= x86_64 ? 4 : 2));
+    lines.push_back(format(".p2align {}", is_x86(target.architecture) ? 4 : 2));
     if (target.system == System::bare_metal) lines.emplace_back(".thumb_func");
     lines.push_back(symbol + ":");
     return lines;

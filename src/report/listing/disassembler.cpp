@@ -12,15 +12,7 @@
 namespace convoke::listing {
 namespace {
 
-struct Reading {
-    const char* triple;
-    const char* features;
-};
-
 /// The encoder for Arm 32 keeps to forms that Thumb-2 spells alike, so one text serves both.
-constexpr auto readings = std::to_array<Reading>(
-    {{"i686", ""}, {"x86_64", ""}, {"armv7a", "+neon"}, {"aarch64", "+bti"}, {"riscv64", "+d,+c"}});
-
 LLVMDisasmContextRef context_for(Architecture architecture, Syntax syntax) {
     using Context = std::unique_ptr<void, decltype([](void* context) { LLVMDisasmDispose(context); })>;
     thread_local std::map<std::pair<Architecture, Syntax>, Context> contexts;
@@ -30,9 +22,10 @@ LLVMDisasmContextRef context_for(Architecture architecture, Syntax syntax) {
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargetMCs();
     LLVMInitializeAllDisassemblers();
-    const Reading reading = readings[static_cast<std::size_t>(architecture)];
-    context.reset(LLVMCreateDisasmCPUFeatures(reading.triple, "", reading.features, nullptr, 0, nullptr, nullptr));
-    if (!context) throw std::runtime_error(std::string("this LLVM cannot disassemble ") + reading.triple);
+    const ArchitectureFacts& facts = architecture_facts(architecture);
+    context.reset(
+        LLVMCreateDisasmCPUFeatures(facts.llvm_triple, "", facts.llvm_features, nullptr, 0, nullptr, nullptr));
+    if (!context) throw std::runtime_error(std::string("this LLVM cannot disassemble ") + facts.llvm_triple);
     if (syntax == Syntax::intel) LLVMSetDisasmOptions(context.get(), LLVMDisassembler_Option_AsmPrinterVariant);
     return context.get();
 }
@@ -40,7 +33,7 @@ LLVMDisasmContextRef context_for(Architecture architecture, Syntax syntax) {
 /// LLVM prints a branch's distance as it is encoded: from its end on x86, and from 8 bytes on in A32.
 std::uint32_t origin_of(const Instruction& branch, std::size_t size, Architecture architecture) {
     if (architecture == Architecture::arm32) return branch.position + 8;
-    return branch.position + (architecture <= Architecture::x86_64 ? static_cast<std::uint32_t>(size) : 0);
+    return branch.position + (is_x86(architecture) ? static_cast<std::uint32_t>(size) : 0);
 }
 
 void close_loop(std::vector<Instruction>& instructions, std::size_t size, Architecture architecture) {

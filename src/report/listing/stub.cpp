@@ -116,8 +116,10 @@ public:
         case Architecture::arm32: return compile_with<isa::Arm32Assembler>();
         case Architecture::arm64: return compile_with<isa::Arm64Assembler>();
         case Architecture::riscv64: return compile_with<isa::Riscv64Assembler>();
-        default: return compile_with<isa::X86Assembler>();
+        case Architecture::x86_32:
+        case Architecture::x86_64: break;
         }
+        return compile_with<isa::X86Assembler>();
     }
 
 private:
@@ -142,7 +144,7 @@ private:
                                  : "its values leave no register free to move them with. Put fewer in registers.");
         }
 
-        const Syntax syntax = target_.architecture <= Architecture::x86_64 ? style_.syntax : Syntax::att;
+        const Syntax syntax = is_x86(target_.architecture) ? style_.syntax : Syntax::att;
         Stub stub{runs_of(disassemble(written.bytes, target_.architecture, syntax), notes_.notes, target_),
                   notes_.saved,
                   written.shape,

@@ -75,7 +75,7 @@ std::int32_t Unwinding::save_area() const { return stub_.saved.empty() ? 0 : (15
 std::string Unwinding::name(Register reg) const {
     const Architecture architecture = bridge_.target().architecture;
     if (architecture == arm64 && reg.bank == Bank::vector) return format("d{}", reg.number);
-    return (architecture <= x86_64 && style_.syntax == Syntax::att ? "%" : "") + register_name(reg, architecture);
+    return (is_x86(architecture) && style_.syntax == Syntax::att ? "%" : "") + register_name(reg, architecture);
 }
 
 Lines Unwinding::start() const {
@@ -95,7 +95,7 @@ Lines Unwinding::describe_saves() const {
         const bool is_vector = reg.bank == Bank::vector;
         if (table_ == dwarf) {
             // GCC's unwinder for x86 has no slots for vector registers.
-            if (is_vector && bridge_.target().architecture <= x86_64) continue;
+            if (is_vector && is_x86(bridge_.target().architecture)) continue;
             lines.push_back(format(".cfi_offset {}, {}", name(reg), offset - stub_.arguments_from_frame));
         } else if (table_ == windows) {
             lines.push_back(format(".seh_save{} {}, {}", is_vector ? "xmm" : "reg", name(reg), save_area() + offset));
@@ -129,7 +129,7 @@ Lines Unwinding::after(const Run& run, const Instruction& instruction) const {
         lines.emplace_back(".seh_endprologue");
     if (table_ == dwarf && run.purpose == Purpose::restore) {
         for (const Saved& saved : stub_.saved) {
-            if (saved.reg.bank == Bank::integer || bridge_.target().architecture > x86_64)
+            if (saved.reg.bank == Bank::integer || !is_x86(bridge_.target().architecture))
                 lines.push_back(".cfi_restore " + name(saved.reg));
         }
     }
