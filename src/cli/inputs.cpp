@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "common/input_error.hpp"
-#include "common/suggest.hpp"
 #include "common/text_file.hpp"
 #include "import/compile_commands.hpp"
 #include "import/target_names.hpp"
@@ -53,12 +52,7 @@ Compiler compiler_named(const std::string& name) {
 Target target_named(const std::string& spelling) {
     if (spelling.empty() || spelling == "host") return host_target;
     if (const Target* target = match_target(spelling)) return *target;
-    std::vector<std::string> known;
-    known.reserve(targets.size() + short_target_names.size());
-    for (const Target& target : targets) known.emplace_back(target.name);
-    for (const ShortName& short_name : short_target_names) known.emplace_back(short_name.name);
-    throw InputError(fmt::format("unknown target '{}'.{} `convoke targets` lists them all.", spelling,
-                                 did_you_mean(spelling, known)));
+    throw InputError(why_no_target(spelling) + " `convoke targets` lists them all.");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
 
 #include "model/target.hpp"
@@ -25,7 +26,11 @@ inline constexpr auto short_target_names = std::to_array<ShortName>({
     {"arm64", "aarch64-linux-gnu"},        {"riscv64", "riscv64-linux-gnu"},
 });
 
-/// The target for a short name or any spelling of its triple, or null.
+/// The target for a short name or any spelling of its triple. Null where the name asks for other rules, macros or
+/// instructions than a target has.
 const Target* match_target(std::string_view spelling);
+
+/// Why `match_target` has nothing for the name. It suggests no target with another ABI.
+std::string why_no_target(std::string_view spelling);
 
 }  // namespace convoke

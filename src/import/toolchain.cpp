@@ -148,6 +148,7 @@ Arguments compiler_arguments(const Source& source, bool is_cxx, const Target& ta
         arguments.insert(arguments.end(),
                          {"-U__MMX__", "-U__SSE__", "-U__SSE2__", "-U__SSE_MATH__", "-U__SSE2_MATH__"});
     }
+    if (target.has_ucrt) arguments.emplace_back("-D_UCRT");
     add_keywords(arguments);
     if (target.system != System::windows) arguments.emplace_back("-fdeclspec");
     if (target.compiler == Compiler::gcc) add_gcc_dialect(arguments, target);

@@ -169,10 +169,13 @@ Story story_of(const FormatReport& report) {
     story.sides = {{"The call passes", variadic_types(diff.caller.function)},
                    {"The format reads", variadic_types(diff.callee.function)}};
 
-    const bool is_lucky = std::ranges::count(report.conversions, FormatVerdict::lucky, &ConversionReport::verdict) > 0;
-    story.messages = {!diff.is_compatible() ? Message{Tone::bad, "Wrong here", describe_parting(story)}
-                      : is_lucky            ? Message{Tone::warning, "Works here by luck"}
-                                            : Message{Tone::good, "Right"}};
+    const auto has = [&](FormatVerdict verdict) {
+        return std::ranges::count(report.conversions, verdict, &ConversionReport::verdict) > 0;
+    };
+    story.messages = {!diff.is_compatible()           ? Message{Tone::bad, "Wrong here", describe_parting(story)}
+                      : has(FormatVerdict::undecided) ? Message{Tone::warning, "Depends on how the C library was built"}
+                      : has(FormatVerdict::lucky)     ? Message{Tone::warning, "Works here by luck"}
+                                                      : Message{Tone::good, "Right"}};
     add_findings(story, diff);
     for (const ConversionReport& conversion : report.conversions) {
         if (!conversion.fix.empty()) story.facts.push_back({"fix " + conversion.text, conversion.fix});

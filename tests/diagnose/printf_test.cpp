@@ -7,6 +7,7 @@
 
 #include "commands/printf/format_run.hpp"
 #include "diagnose/answer.hpp"
+#include "import/target_names.hpp"
 
 namespace convoke::testing::printf_test {
 namespace {
@@ -20,6 +21,8 @@ const std::string types = R"(
 struct Big { const char *text; long long rest[3]; };
 struct Text { char text[32]; };
 struct Two { int a, b; };
+struct Narrow { unsigned short length, room; char *text; };
+struct Wide { unsigned short length, room; unsigned short *text; };
 enum Colour { red, green };
 )";
 
@@ -195,7 +198,30 @@ TEST(Printf, KnowsEachLibrarysDialect) {
         {"win64", "wprintf", "%s", "char *", "wrong", "Write %hs."},
         {linux64, "wprintf", "%s", "wchar_t *", "wrong", "Write %ls."},
         {"cortex-m4", "printf", "%f", "float", "right", "_printf_float"},
+        {"cortex-m4", "printf", "%zu %a %ls", "size_t, double, wchar_t *", "undecided undecided undecided", "C99"},
+        {"cortex-m4", "printf", "%zu", "double", "wrong"},
+        {"cortex-m4", "printf", "%m", "", "wrong"},
+        {"macos-arm64", "printf", "%m", "", "wrong", "only syslog"},
+        {"macos-arm64", "syslog", "%m %d", "int", "right"},
+        {"win64", "printf", "%Z %wZ", "char *, wchar_t *", "wrong wrong", "UNICODE_STRING"},
+        {"win64", "printf", "%hZ %wZ %lZ", "struct Narrow *, struct Wide *, struct Wide *", "right right right"},
+        {"win64", "printf", "%Z %Z", "struct Wide *, struct Narrow *", "right wrong", "Write %hZ."},
+        {"win32", "wprintf", "%Z %wZ", "struct Narrow *, struct Narrow *", "right wrong"},
+        {"x86_64-w64-mingw32", "printf", "%Lf", "long double", "right"},
+        {"x86_64-w64-mingw32", "printf_s", "%Lf", "long double", "wrong"},
+        {"x86_64-w64-mingw32ucrt", "printf", "%Lf", "long double", "wrong", "Convert it to a double."},
+        {"x86_64-w64-mingw32ucrt", "printf", "%zu %m", "size_t", "right wrong"},
+        {"i686-pc-windows-gnullvm", "scanf", "%Lf", "long double *", "wrong"},
     });
+}
+
+TEST(Printf, MinGwsMacrosChooseItsLibrary) {
+    const auto library = [](const char* target, const char* macro) {
+        return check_format({.format = "x", .types = {.compiler_flags = {"-D", macro}}}, *match_target(target)).library;
+    };
+    EXPECT_EQ(library("mingw64", "_UCRT"), "Microsoft's C library");
+    EXPECT_EQ(library("x86_64-w64-mingw32ucrt", "__USE_MINGW_ANSI_STDIO=1"), "MinGW's C library");
+    expect_refusal({"printf", "%d", "-t", "mingw32", "-D__USE_MINGW_ANSI_STDIO=0"}, "msvcrt.dll");
 }
 
 TEST(Printf, ChecksWhatScanfWrites) {

@@ -187,6 +187,10 @@ TEST(Targets, GoByAnySpelling) {
                                                           {"Win64", "x86_64-windows-msvc"},
                                                           {"riscv64gc-unknown-linux-gnu", "riscv64-linux-gnu"},
                                                           {"aarch64", "aarch64-linux-gnu"},
+                                                          {"armv5te-unknown-linux-gnueabi", "arm-linux-gnueabi"},
+                                                          {"aarch64-none-linux-gnu", "aarch64-linux-gnu"},
+                                                          {"x86_64-w64-mingw32ucrt", "x86_64-windows-gnu"},
+                                                          {"i686-pc-windows-gnullvm", "i686-windows-gnu"},
                                                           {"x86_64-linux-gnux32", ""},
                                                           {"aarch64_be-linux-gnu", ""},
                                                           {"arm64ec-windows-msvc", ""},
@@ -200,6 +204,41 @@ TEST(Targets, GoByAnySpelling) {
         EXPECT_EQ(target != nullptr ? target->name : "", name) << spelling;
     }
     for (const Target& target : targets) EXPECT_EQ(match_target(target.name), &target);
+}
+
+TEST(Targets, ARefusalSuggestsNoOtherAbi) {
+    const std::vector<std::pair<std::string, std::string>> cases{{"thumbv6m-none-eabi", "thumbv7em-none-eabi"},
+                                                                 {"thumbv7m-none-eabi", "thumbv7em-none-eabi"},
+                                                                 {"thumbv8m.main-none-eabihf", "thumbv7em-none-eabihf"},
+                                                                 {"armv7r-none-eabi", "thumbv7em-none-eabi"},
+                                                                 {"armv4t-linux-gnueabi", "arm-linux-gnueabi"},
+                                                                 {"armv6-linux-gnueabihf", "arm-linux-gnueabihf"},
+                                                                 {"i586-linux-gnu", "i686-linux-gnu"},
+                                                                 {"arm64e-apple-macos", "arm64-apple-macos"},
+                                                                 {"x86_64-linx-gnu", "x86_64-linux-gnu"},
+                                                                 {"armv7hl-redhat-linux-gnueabi", ""},
+                                                                 {"arm-linux-gnueabih", ""},
+                                                                 {"x86_64-alpine-linux", ""},
+                                                                 {"x86_64-linux-musl", ""},
+                                                                 {"x86_64-unknown-linux-none", ""},
+                                                                 {"x86_64-pc-windows-msvc-elf", ""},
+                                                                 {"x86_64-linux-gnu-ucrt", ""},
+                                                                 {"i686-mingw32ce", ""},
+                                                                 {"armeb", ""},
+                                                                 {"armeb-linux-gnueabi", ""},
+                                                                 {"riscv32", ""},
+                                                                 {"osx-arm64", ""},
+                                                                 {"cortex-m0", ""},
+                                                                 {"win-arm", ""}};
+    for (const auto& [spelling, suggested] : cases) {
+        EXPECT_EQ(match_target(spelling), nullptr) << spelling;
+        const std::string why = why_no_target(spelling);
+        if (suggested.empty()) {
+            EXPECT_EQ(why, "unknown target '" + spelling + "'.");
+        } else {
+            EXPECT_NE(why.find(suggested), std::string::npos) << why;
+        }
+    }
 }
 
 }  // namespace

@@ -57,6 +57,8 @@ public:
         const Type* pointee = type_.origin != nullptr ? type_.origin->pointee : nullptr;
         if (pointee != nullptr && conversion_.letter != 'p') {
             if (const auto text = string_conversion(*pointee)) return write(*text);
+            if (const auto unit = counted_string_unit(*pointee); unit && dialect_.library == CLibrary::microsoft)
+                return write(unit == 1U ? "hZ" : "wZ");
             if (StringRef(pointee->origin != nullptr ? pointee->origin->spelling : "").contains("basic_string<")) {
                 return "Pass the string's c_str().";
             }
@@ -90,8 +92,9 @@ private:
         const std::string canonical = type.origin != nullptr ? rank_of(type.origin->spelling) : "";
         const bool stores = conversion_.use == Use::store;
         if (type.kind == Kind::floating) {
-            if (canonical != "float" && canonical != "double" && canonical != "longdouble")
-                return "Convert it to a double.";
+            if (canonical != "float" && canonical != "double" &&
+                (canonical != "longdouble" || dialect_.lacks_long_double))
+                return stores ? "Read into a double, with %lf." : "Convert it to a double.";
             const char letter = StringRef("aAeEfFgG").contains(conversion_.letter) ? conversion_.letter : 'f';
             return write(fmt::format("{}{}",
                                      canonical == "longdouble"         ? "L"

@@ -63,21 +63,47 @@ constexpr auto families = std::to_array<Family>({
 const Family& find_family(std::string_view name) {
     const auto found = std::ranges::find(families, name, &Family::name);
     if (found != families.end()) return *found;
-    throw InputError(fmt::format("'{}' is not of the printf or scanf family. --function takes {}.", name,
-                                 fmt::join(format_functions(), ", ")));
+    throw InputError(fmt::format("'{}' is not of the printf or scanf family. {} takes {}.", name,
+                                 setting_name(Setting::function), fmt::join(format_functions(), ", ")));
 }
 
-Dialect dialect_of(llvm::StringRef function, const Target& target) {
+/// The value that the flags give a macro.
+std::optional<llvm::StringRef> definition_of(llvm::StringRef macro, const Source& source) {
+    std::optional<llvm::StringRef> value;
+    for (llvm::StringRef flag : source.compiler_flags) {
+        flag.consume_front("-D");
+        if (flag.split('=').first == macro) value = flag.split('=').second;
+    }
+    return value;
+}
+
+/// MinGW's headers choose among three libraries.
+CLibrary mingw_library(const Source& source, const Target& target) {
+    const std::optional<llvm::StringRef> wants_own = definition_of("__USE_MINGW_ANSI_STDIO", source);
+    if (wants_own && wants_own != "0") return CLibrary::mingw;
+    if (target.has_ucrt || definition_of("_UCRT", source)) return CLibrary::microsoft;
+    if (!wants_own) return CLibrary::mingw;
+    throw InputError(
+        "__USE_MINGW_ANSI_STDIO=0 selects the formats of the old msvcrt.dll, which differ from one Windows to the "
+        "next. Leave it out, or define _UCRT.");
+}
+
+Dialect dialect_of(llvm::StringRef function, const Source& source, const Target& target) {
     Dialect dialect{library_of(target), target.pointer_size() == 8, function.contains("scanf"), function.contains('w')};
+    const bool is_mingw = target.system == System::windows && target.cxx_abi == CxxAbi::itanium;
+    if (is_mingw) dialect.library = mingw_library(source, target);
+    dialect.is_syslog = function == "syslog";
     dialect.has_buffer_sizes = function.ends_with("_s");
     dialect.has_positions = function.ends_with("_p");
     if (dialect.has_buffer_sizes || dialect.has_positions) {
         if (target.system != System::windows) {
-            throw InputError(fmt::format("{} has no {}, which is Microsoft's. Add --target win64 or --target win32.",
-                                         name_of(dialect.library), function.str()));
+            throw InputError(fmt::format("{} has no {}, which is Microsoft's. Add {} or {}.", name_of(dialect.library),
+                                         function.str(), setting_name(Setting::target, "win64"),
+                                         setting_name(Setting::target, "win32")));
         }
         dialect.library = CLibrary::microsoft;
     }
+    dialect.lacks_long_double = is_mingw && dialect.library == CLibrary::microsoft;
     return dialect;
 }
 
@@ -92,6 +118,9 @@ Declaration import_call(const FormatCall& call, const FormatRun& run, const Targ
     const std::string parameters = fmt::format("({}const {} *format, ...)", find_family(run.function).leading,
                                                run.dialect.is_wide ? "wchar_t" : "char");
     Source source = call.types;
+    if (target.system == System::windows && source.text.size() <= 1 &&
+        llvm::StringRef(call.arguments).contains("_STRING"))
+        source.text = "#include <windows.h>\n#include <winternl.h>";
     source.text += fmt::format("\n;\n#include <stddef.h>\nint convoke_formatted{};\n", parameters);
     Declaration function;
     try {
@@ -163,7 +192,12 @@ const Type& first_scalar(const Type& type) {
 
 /// `target` is what a pointer leads to, if that is known.
 Trouble judge_target(const Type* target, const Conversion& conversion, const Target& platform) {
-    if (target == nullptr || conversion.type == "void") return Trouble::none;
+    if (target == nullptr) return Trouble::none;
+    if (conversion.letter == 'Z') {
+        const std::optional<std::uint32_t> unit = counted_string_unit(*target);
+        const std::uint32_t wanted = conversion.type == "ANSI_STRING" ? 1 : 2;
+        return unit && (unit == 0U || unit == wanted) ? Trouble::none : Trouble::pointee;
+    }
     const Type& wanted = *builtin_type(conversion.type.ends_with('*') ? "void *" : conversion.type, platform);
     if (have_one_rank(without_arrays(*target), wanted)) return Trouble::none;
     const Type& first = first_scalar(*target);
@@ -248,7 +282,7 @@ private:
 bool is_portable(const Outcome& outcome, const Declaration& caller) {
     if (outcome.trouble != Trouble::none) return false;
     const Conversion& conversion = outcome.conversion;
-    if (conversion.type.starts_with("void")) return true;
+    if (conversion.type.starts_with("void") || conversion.letter == 'Z') return true;
     return rank_of(caller.params[outcome.argument.index].type) == rank_of(expected_type(conversion));
 }
 
@@ -263,6 +297,14 @@ std::vector<std::string_view> format_functions() {
 std::string expected_type(const Conversion& conversion) {
     if (conversion.use == Use::value) return std::string(conversion.type);
     return fmt::format("{}{}*", conversion.type, conversion.type.ends_with('*') ? "" : " ");
+}
+
+std::optional<std::uint32_t> counted_string_unit(const Type& type) {
+    const std::vector<Leaf> leaves = leaves_of(type);
+    if (leaves.size() != 3 || leaves[0].bits != 16 || leaves[1].bits != 16) return std::nullopt;
+    const Type& text = *leaves[2].type;
+    if (text.kind != Kind::pointer || leaves[2].offset() != text.size) return std::nullopt;
+    return text.origin != nullptr && text.origin->pointee != nullptr ? text.origin->pointee->size : 0;
 }
 
 std::string rank_of(std::string_view spelling) {
@@ -281,14 +323,14 @@ std::string rank_of(std::string_view spelling) {
 
 FormatRun run_format(const FormatCall& call, const Target& target) {
     FormatRun run{.function = call.function.empty() ? "printf" : call.function, .format = {}, .dialect = {}};
-    run.dialect = dialect_of(find_family(run.function).name, target);
+    run.dialect = dialect_of(find_family(run.function).name, call.types, target);
     const FormatText text = read_format_text(call.format, run.dialect);
     if (text.is_wide && !run.dialect.is_wide) {
         if (!call.function.empty()) {
             throw InputError(
                 fmt::format("the format is a wide string, and {} takes a narrow one. Remove the L, or "
-                            "name a wide function such as wprintf with --function.",
-                            run.function));
+                            "name a wide function such as wprintf with {}.",
+                            run.function, setting_name(Setting::function)));
         }
         run.function = "wprintf";
         run.dialect.is_wide = true;

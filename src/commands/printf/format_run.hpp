@@ -51,6 +51,9 @@ FormatRun run_format(const FormatCall& call, const Target& target);
 /// The type that a conversion reads, as C writes it: `char *`.
 std::string expected_type(const Conversion& conversion);
 
+/// For a struct like Windows' `UNICODE_STRING`, two counts and a pointer: the size of a character, or 0 if it has none.
+std::optional<std::uint32_t> counted_string_unit(const Type& type);
+
 /// A type's spelling without qualifiers, signedness and `std::`: what C's formats tell apart.
 std::string rank_of(std::string_view spelling);
 

@@ -89,6 +89,12 @@ private:
         if (!is(libraries)) fail(fmt::format("{} has no {}", name_of(dialect_.library), what), std::move(fix));
     }
 
+    /// Debian's newlib is built without these, and so is newlib-nano.
+    void require_c99(std::string_view what) {
+        if (is(among(newlib)))
+            current_.condition = fmt::format("newlib has {} only if it was configured with C99's formats", what);
+    }
+
     /// `3$`, counted from 0.
     std::optional<std::uint32_t> take_position() {
         const StringRef digits = rest_.take_while(llvm::isDigit);
@@ -101,7 +107,7 @@ private:
             require(among(glibc, apple, newlib) | (dialect_.is_scanf ? among(mingw) : 0), "numbered arguments here",
                     "Pass the arguments in the order of the conversions, or call Microsoft's _printf_p.");
         }
-        if (is(among(newlib))) current_.caveat = "newlib has numbered arguments only if it was configured with them";
+        if (is(among(newlib))) current_.condition = "newlib has numbered arguments only if it was configured with them";
         return std::max(number, 1U) - 1;
     }
 
@@ -123,6 +129,7 @@ private:
             const char flag = rest_.front();
             if (flag == '\'') {
                 require(standard & ~among(microsoft), "' flag", "Remove it.");
+                require_c99("the ' flag");
             } else if (flag == 'I' && is(among(glibc))) {
                 current_.is_extension = true;
                 current_.caveat = "in glibc, I is a flag for the locale's digits, and a number after it is a width";
@@ -140,13 +147,11 @@ private:
             return (candidate.text != "Z" || is(among(glibc))) && rest_.starts_with(candidate.text);
         });
         rest_ = rest_.drop_front(length.text.size());
-        if (is(among(newlib)) &&
-            (length.text == "hh" || (length.text.size() == 1 && StringRef("jzt").contains(length.text)))) {
-            current_.caveat = fmt::format("newlib has the {} modifier only if it was configured with C99's formats",
-                                          length.text.str());
-        }
+        // Without C99's formats, printf takes hh for h, which changes no value that fits.
+        if (llvm::is_contained({"j", "z", "t"}, length.text) || (length.text == "hh" && dialect_.is_scanf))
+            require_c99(fmt::format("the {} modifier", length.text.str()));
         if (length.text.size() > 1 && length.text.starts_with("w"))
-            current_.caveat = "the wN modifiers are C23's, and glibc 2.36 still lacks them";
+            current_.condition = "the wN modifiers are C23's, and glibc 2.36 still lacks them";
         if (is(among(newlib)) && length.text == "ll") current_.caveat = "newlib-nano lacks the ll modifier";
         return length;
     }
@@ -174,6 +179,8 @@ private:
         }
         const bool is_short = dialect_.is_scanf && length.text.empty();
         current_.type = is_short ? "float" : length.text.empty() || length.text == "l" ? "double" : "long double";
+        if (current_.type == "long double" && dialect_.lacks_long_double) current_.type = "double";
+        if (StringRef("aAF").contains(current_.letter)) require_c99(fmt::format("%{}", current_.letter));
         if (is(among(newlib))) {
             current_.caveat = fmt::format("newlib-nano converts floats only when linked with -u _{}_float",
                                           dialect_.is_scanf ? "scanf" : "printf");
@@ -182,7 +189,8 @@ private:
 
     void type_characters(const Length& length) {
         const bool is_upper = llvm::isUpper(current_.letter);
-        // Microsoft's %s has the function's own width, and %S the other.
+        if (is_upper) require_c99(fmt::format("%{}", current_.letter));
+        // Microsoft's %s has the function's own width, and %S and %Z the other.
         bool is_wide = is(among(microsoft)) ? dialect_.is_wide != is_upper : is_upper;
         if (length.text == "l" || length.text == "w") {
             is_wide = true;
@@ -202,6 +210,9 @@ private:
         }
         if (!dialect_.is_scanf) current_.use = Use::load;
         current_.type = is_wide ? "wchar_t" : "char";
+        if (current_.letter == 'Z') current_.type = is_wide ? "UNICODE_STRING" : "ANSI_STRING";
+        if (is_wide && !dialect_.is_wide && is(among(newlib)))
+            current_.condition = "newlib converts wide strings only if it was configured for multibyte characters";
     }
 
     void take_scan_set() {
@@ -236,17 +247,19 @@ private:
         } else if (is_one_of("bB")) {
             require(among(glibc), name);
             type_integer(length);
-            current_.caveat =
-                name + (dialect_.is_scanf ? " is C23's, and glibc 2.36 still lacks it" : " needs glibc 2.35");
+            if (dialect_.is_scanf) current_.condition = name + " is C23's, and glibc 2.36 still lacks it";
+            if (!dialect_.is_scanf) current_.caveat = name + " needs glibc 2.35";
         } else if (is_one_of("DOU")) {
-            require(among(apple, newlib), name, fmt::format("Write %l{}.", llvm::toLower(letter)));
+            require(among(apple) | (dialect_.is_scanf && letter == 'U' ? 0 : among(newlib)), name,
+                    fmt::format("Write %l{}.", llvm::toLower(letter)));
             current_.type = letter == 'D' ? "long" : "unsigned long";
         } else if (letter == 'Z' && !dialect_.is_scanf) {
             require(among(microsoft), name);
-            current_.use = Use::load;
-            current_.type = "void";
+            type_characters(length);
         } else if (letter == 'm' && !dialect_.is_scanf) {
-            require(among(glibc, mingw, newlib), name, "Write %s, and pass strerror(errno).");
+            const std::string fix = "Write %s, and pass strerror(errno).";
+            if (is(among(apple)) && !dialect_.is_syslog) fail("on Apple's systems only syslog takes %m", fix);
+            require(among(glibc, mingw, apple), name, fix);
             return false;
         } else if (letter != '%') {
             fail(llvm::isAlpha(letter) ? fmt::format("{} has no {}", name_of(dialect_.library), name)
@@ -266,6 +279,7 @@ private:
         if (!dialect_.is_scanf && rest_.consume_front(".")) take_amount();
         const bool allocates = dialect_.is_scanf && rest_.consume_front("m");
         if (allocates) require(among(glibc, mingw, newlib), "m modifier", "Pass a buffer of your own.");
+        if (allocates) require_c99("the m modifier");
         current_.head_length = here() - current_.position;
         const Length& length = take_length();
         if (!rest_.empty() && llvm::isPrint(rest_.front()) && rest_.front() != '\\') {
@@ -329,7 +343,7 @@ CLibrary library_of(const Target& target) {
     case System::bare_metal: return newlib;
     case System::windows: break;
     }
-    return target.cxx_abi == CxxAbi::microsoft ? microsoft : mingw;
+    return target.cxx_abi == CxxAbi::microsoft || target.has_ucrt ? microsoft : mingw;
 }
 
 std::string_view name_of(CLibrary library) {

@@ -25,6 +25,10 @@ struct Dialect {
     bool has_buffer_sizes = false;
     /// Microsoft's `_printf_p`, which alone of its functions takes `%1$d`.
     bool has_positions = false;
+    /// Every `syslog` takes `%m`, also where `printf` does not.
+    bool is_syslog = false;
+    /// The compiler's `long double` is not the library's: MinGW's has 80 bits, and Microsoft's 64.
+    bool lacks_long_double = false;
 };
 
 /// What a conversion does with its argument.
@@ -58,7 +62,9 @@ struct Conversion {
     /// Why the library cannot carry it out, and what to write instead.
     std::string fault{};
     std::string fix{};
-    /// What holds only for some builds of the library, or deserves care.
+    /// Which builds of the library have it, where common ones do not.
+    std::string condition{};
+    /// What else deserves care.
     std::string caveat{};
 };
 

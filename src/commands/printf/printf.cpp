@@ -49,7 +49,7 @@ Elsewhere try_elsewhere(const FormatCall& call, const FormatRun& here) {
         for (std::size_t index = 0; index < there.size(); ++index) {
             const Outcome& outcome = here.outcomes[index];
             if (!is_in_doubt(outcome) || !there[index].is_wrong()) continue;
-            if (outcome.conversion.is_extension && library_of(target) != library_of(home)) continue;
+            if (outcome.conversion.is_extension && library_of(target) != here.dialect.library) continue;
             if (target.system != System::windows && passes_windows_type(here.diff.caller.function, outcome)) continue;
             if (there[index].trouble == Trouble::shifted || there[index].trouble == Trouble::invalid) continue;
             elsewhere.breaks_on[index].emplace_back(target.name);
@@ -177,6 +177,7 @@ private:
             report.verdict = FormatVerdict::lucky;
         }
         if (report.verdict != FormatVerdict::right) report.fix = fix(outcome);
+        if (!outcome.is_wrong() && !conversion.condition.empty()) report.verdict = FormatVerdict::undecided;
         return report;
     }
 
@@ -201,7 +202,9 @@ private:
         }
         if (!report.fix.empty() && noted_.insert(report.fix).second) run_.diff.fixes.push_back(report.fix);
         if (outcome.trouble == Trouble::invalid) return;
-        if (!conversion.caveat.empty()) {
+        if (!conversion.condition.empty()) {
+            note(report.text, conversion.condition);
+        } else if (!conversion.caveat.empty()) {
             note(report.text, conversion.caveat);
         } else if (conversion.is_extension && !outcome.is_wrong()) {
             note(report.text, format("{} is not standard C in this meaning: other C libraries lack it or read it "

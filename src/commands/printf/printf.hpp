@@ -20,10 +20,10 @@ struct FormatCall {
     Source types{};
 };
 
-enum class FormatVerdict : std::uint8_t { right, lucky, wrong };
+enum class FormatVerdict : std::uint8_t { right, lucky, undecided, wrong };
 
 constexpr std::string_view name_of(FormatVerdict verdict) {
-    return std::to_array<std::string_view>({"right", "lucky", "wrong"})[static_cast<std::size_t>(verdict)];
+    return std::to_array<std::string_view>({"right", "lucky", "undecided", "wrong"})[static_cast<std::size_t>(verdict)];
 }
 
 /// One thing that the format reads: a conversion, or its `*` width or precision.

@@ -9,7 +9,8 @@ namespace convoke {
 namespace {
 
 Style style_of(FormatVerdict verdict) {
-    return std::to_array({style::good, style::warning, style::bad}).at(static_cast<std::size_t>(verdict));
+    return std::to_array({style::good, style::warning, style::warning, style::bad})
+        .at(static_cast<std::size_t>(verdict));
 }
 
 /// The part of the format around a conversion, with the conversion underlined.
@@ -32,6 +33,8 @@ void write_heading(TextWriter& out, const FormatReport& report) {
     const Target& target = report.diff.caller.function.target;
     const std::string where = fmt::format("{} on {}, with {}", report.function, target.name, report.library);
     if (!report.diff.is_compatible()) return write_labelled(out, {"wrong", style::bad}, where);
+    if (std::ranges::count(report.conversions, FormatVerdict::undecided, &ConversionReport::verdict) != 0)
+        return write_labelled(out, {"undecided", style::warning}, where);
     if (std::ranges::count(report.conversions, FormatVerdict::lucky, &ConversionReport::verdict) != 0) {
         return write_labelled(out, {"works by luck", style::warning}, where);
     }
