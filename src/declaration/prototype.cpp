@@ -81,7 +81,7 @@ std::string write_prototype(const Declaration& function, std::span<const Paramet
     std::vector<std::string> parts;
     for (const Parameter& parameter : params) parts.push_back(declarator(parameter.type, parameter.name));
     if (signature.is_variadic) parts.emplace_back("...");
-    if (parts.empty() && !function.is_cxx) parts.emplace_back("void");
+    if (parts.empty() && !function.is_cxx && signature.has_prototype) parts.emplace_back("void");
     const std::string regparm =
         signature.regparm == 0 ? "" : fmt::format("__attribute__((regparm({}))) ", signature.regparm);
     const std::string call = fmt::format("{}{}{}{}({}){}", keyword, keyword.empty() ? "" : " ", regparm, function.name,

@@ -8,7 +8,7 @@ namespace {
 /// The N of `@N` counts the declared parameters, wherever they travel, and no hidden pointer.
 std::uint32_t declared_bytes(const Signature& signature, const Target& target) {
     std::uint32_t bytes = 0;
-    for (const Type* type : signature.params.first(signature.named_count)) {
+    for (const Type* type : signature.params.first(signature.has_prototype ? signature.named_count : 0)) {
         bytes += align_up(type->size, target.pointer_size());
     }
     return bytes;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "lower/sysv64_classes.hpp"
 
 namespace convoke::x86_64 {
@@ -60,7 +62,7 @@ public:
         place_in_order(
             signature_, target_, plan_, [&](Value& result) { place_result_pointer(result); },
             [&](Value& value, bool is_named) { place_argument(value, is_named); });
-        if (signature_.is_variadic) {
+        if (may_reach_variadic_callee()) {
             plan_.constant = {
                 {Bank::integer, ax, 1}, static_cast<std::uint8_t>(used_.vectors), Rule::sysv_vector_count};
         }
@@ -68,6 +70,14 @@ public:
 
 private:
     [[nodiscard]] bool is_gcc() const { return target_.compiler == Compiler::gcc; }
+
+    /// Clang takes a wide vector for proof that a callee without a prototype is not variadic.
+    [[nodiscard]] bool may_reach_variadic_callee() const {
+        if (signature_.has_prototype) return signature_.is_variadic;
+        return is_gcc() || std::ranges::none_of(plan_.params, [](const Value& value) {
+                   return value.type->size > 16 && !value.pieces().empty() && value.pieces()[0].reg;
+               });
+    }
 
     void place_result(Value& value) const {
         const Type& type = *value.type;

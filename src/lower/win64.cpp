@@ -118,7 +118,9 @@ private:
             place_address(value, Mode::indirect_copy, rule);
         } else if (is_float(type) && in_register) {
             // GCC sends a named float once, and its callees read that copy.
-            const bool is_doubled = signature_.is_variadic && !(is_named && is_gcc_);
+            // Only Microsoft's compiler allows for a variadic callee where there is no prototype.
+            const bool is_doubled = signature_.has_prototype ? signature_.is_variadic && !(is_named && is_gcc_)
+                                                             : target_.compiler == Compiler::msvc;
             place_vector(value, is_doubled ? Rule::win64_variadic_float : Rule::win64_float);
             if (is_doubled) value.add_register(0, type.size, integer_register(argument_integers[position_ - 1]));
         } else if (is_gcc_ && !in_register && holds_no_data(type)) {

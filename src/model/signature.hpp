@@ -65,6 +65,8 @@ struct Signature {
     Convention default_convention = Convention::unspecified;
     /// For `usercall` and `userpurge`.
     const CustomPlaces* custom = nullptr;
+    /// False for a call through C's `int f();`, whose `params` are the promoted arguments.
+    bool has_prototype = true;
 };
 
 }  // namespace convoke

@@ -132,11 +132,14 @@ private:
         function.declaration = prototype_text(function, arguments);
         const pasted::CustomNotation* notation = read_convention(unit_, declaration, *type, signature);
         if (notation != nullptr) restore_names(function, arguments);
+        function.has_prototype = signature.has_prototype = prototype != nullptr || notation != nullptr;
         function.declaration = prototype_text(function, arguments, notation);
-        if (prototype == nullptr && notation == nullptr) {
-            function.has_prototype = false;
-            function.notes.emplace_back(
-                "In C, `()` leaves the parameters open; this is a call with none. Write them out, or write `(void)`.");
+        if (!signature.has_prototype) add_variadic_arguments(arguments);
+        if (!signature.has_prototype && arguments.empty()) {
+            function.notes.push_back(fmt::format(
+                "In C, `()` leaves the parameters open; this is a call with none. Write them out, write `(void)`, or "
+                "give a call's with {}.",
+                setting_name(Setting::varargs)));
         }
 
         if (signature.kind != FunctionKind::plain) add_hidden_arguments(arguments, *method);
