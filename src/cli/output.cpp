@@ -1,15 +1,11 @@
 #include "cli/output.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
-#include "common/input_error.hpp"
+#include "common/write_file.hpp"
 
 namespace convoke::cli {
 
@@ -30,15 +26,6 @@ bool OutputOptions::wants_colour() const {
     return path.empty() && isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0');
 }
 
-void OutputOptions::write(std::string_view result) const {
-    const bool to_file = !path.empty() && path != "-";
-    std::FILE* file = to_file ? std::fopen(path.c_str(), "wb") : stdout;
-    bool written = file != nullptr && std::fwrite(result.data(), 1, result.size(), file) == result.size();
-    if (file != nullptr) written = (to_file ? std::fclose(file) : std::fflush(file)) == 0 && written;
-    if (!written) {
-        throw InputError(fmt::format("cannot write to {}: {}. Name another place with -o FILE.",
-                                     to_file ? path : "standard output", std::strerror(errno)));
-    }
-}
+void OutputOptions::write(std::string_view result) const { write_file(path.empty() ? "-" : path, result); }
 
 }  // namespace convoke::cli

@@ -13,7 +13,7 @@ struct OutputOptions {
     void add_to(std::vector<Option>& options, std::vector<std::string> formats = {"text", "json"});
     /// Whether the result goes to a terminal, and `NO_COLOR` is not set.
     [[nodiscard]] bool wants_colour() const;
-    /// Writes the whole result. Throws InputError when it cannot.
+    /// Writes the whole result. Throws InputError when it cannot, or when the file is an input.
     void write(std::string_view result) const;
 };
 

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "common/files_read.hpp"
 #include "common/input_error.hpp"
 
 namespace convoke::headers {
@@ -25,6 +26,7 @@ SharedLibrary::SharedLibrary(std::string name) : name_(std::move(name)) {
     std::error_code ignored;
     const std::string path =
         std::filesystem::exists(name_, ignored) ? std::filesystem::absolute(name_).string() : name_;
+    note_file_read(path);
     handle_ = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW);
     if (handle_ == nullptr) {
         throw InputError(

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "binary/formats/object.hpp"
+#include "common/files_read.hpp"
 
 namespace convoke {
 namespace binary {
@@ -157,6 +158,7 @@ std::vector<std::unique_ptr<Binary::Contents>> read_file(const std::string& path
                                       : std::filesystem::is_directory(path, error) ? "it is a folder"
                                                                                    : "it is not a regular file"));
     }
+    note_file_read(path);
     auto buffer = llvm::MemoryBuffer::getFile(path, false, false);
     if (!buffer)
         throw BinaryError(

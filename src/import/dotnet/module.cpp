@@ -2,6 +2,7 @@
 
 #include <llvm/Support/MemoryBuffer.h>
 
+#include "common/files_read.hpp"
 #include "import/dotnet/image.hpp"
 
 namespace convoke::dotnet {
@@ -150,6 +151,7 @@ const Module* References::load(std::string_view assembly) {
 std::unique_ptr<Module> open_module(const std::filesystem::path& path) {
     std::error_code ignored;
     if (!std::filesystem::is_regular_file(path, ignored)) return nullptr;
+    note_file_read(path);
     auto file = llvm::MemoryBuffer::getFile(path.string(), false, false);
     if (!file) return nullptr;
     const std::optional<std::string_view> metadata = find_metadata((*file)->getBuffer());

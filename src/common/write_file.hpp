@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace convoke {
+
+/// Replaces a file whole or not at all, or writes to a device or a pipe. `-` is standard output. Throws InputError
+/// when that fails, or when this process has read or written the file before.
+void write_file(const std::string& path, std::string_view content);
+
+}  // namespace convoke
