@@ -15,4 +15,8 @@ std::string Option::full_help() const {
     return choices.empty() ? help : fmt::format("{} [{}]", help, fmt::join(choices, "|"));
 }
 
+Option compiler_option(std::string& compiler, std::string names, std::string help) {
+    return {std::move(names), "COMPILER", std::move(help), &compiler, {"gcc", "clang", "msvc"}};
+}
+
 }  // namespace convoke::cli

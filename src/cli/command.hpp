@@ -6,13 +6,14 @@
 #include <variant>
 #include <vector>
 
+#include "report/answer.hpp"
+
 namespace convoke::cli {
 
 inline constexpr std::string_view tool_summary = "Explains, compares and makes calls in any calling convention";
 
 inline constexpr std::string_view exit_statuses =
     "0 all is well, 1 a mismatch or a cause was found, 2 bad usage or bad input.";
-enum class ExitStatus : std::uint8_t { all_is_well = 0, found_something = 1, bad_input = 2 };
 
 struct Option {
     /// `-o,--output` for a flag, `SOURCE` for a positional argument.
@@ -33,6 +34,10 @@ struct Option {
     /// With the choices.
     [[nodiscard]] std::string full_help() const;
 };
+
+/// An option that takes gcc, clang or msvc.
+Option compiler_option(std::string& compiler, std::string names = "--compiler",
+                       std::string help = "Whose rules apply where compilers disagree");
 
 /// One subcommand. Options are plain data, which keeps the parser's headers to one file.
 class Command {

@@ -1,11 +1,10 @@
-#include "cli/output.hpp"
+#include "cli/answering.hpp"
 #include "commands/inspect/show.hpp"
-#include "common/progress.hpp"
 
 namespace convoke::cli {
 namespace {
 
-class InspectCommand : public Command {
+class InspectCommand : public AnsweringCommand {
 public:
     std::vector<Option> options() override {
         std::vector<Option> options = {
@@ -19,28 +18,11 @@ public:
         return options;
     }
 
-    ExitStatus run() override {
-        const std::vector<Binary> slices = Binary::open(path_);
-        const std::vector<Inspection> functions = analyse(slices);
-        output_.write(output_.format == "json"
-                          ? inspect_json(functions)
-                          : inspect_text(functions, request_.wants_instructions, output_.wants_colour()));
-        return ExitStatus::all_is_well;
-    }
-
 private:
-    std::vector<Inspection> analyse(std::span<const Binary> slices) {
-        Progress progress;
-        request_.wants_instructions |= !request_.names.empty();
-        request_.progress = [&](std::size_t done, std::size_t total) {
-            progress.show("inspecting functions", done, total);
-        };
-        return inspect(slices, request_);
-    }
+    Answer answer(const OutputForm& form) override { return answer_inspect(path_, request_, form); }
 
     std::string path_;
     InspectRequest request_;
-    OutputOptions output_;
 };
 
 const Registration<InspectCommand> inspect_command("inspect", "Which convention a binary's machine code really uses",

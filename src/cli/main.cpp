@@ -172,6 +172,6 @@ int main(int argc, char** argv) {
         return static_cast<int>(convoke::cli::run({argv + 1, argv + argc}));
     } catch (const std::exception& error) {
         fmt::print(stderr, "convoke: {}\n", convoke::printable(error.what()));
-        return static_cast<int>(convoke::cli::ExitStatus::bad_input);
+        return static_cast<int>(convoke::ExitStatus::bad_input);
     }
 }

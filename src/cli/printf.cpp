@@ -1,14 +1,12 @@
+#include "cli/answering.hpp"
 #include "cli/inputs.hpp"
-#include "cli/output.hpp"
-#include "commands/printf/text.hpp"
+#include "commands/printf/show.hpp"
 #include "common/input_error.hpp"
-#include "report/diff_json.hpp"
-#include "report/pictures.hpp"
 
 namespace convoke::cli {
 namespace {
 
-class PrintfCommand : public Command {
+class PrintfCommand : public AnsweringCommand {
 public:
     std::vector<Option> options() override {
         std::vector<Option> options = {
@@ -19,33 +17,21 @@ public:
              &call_.function},
             {"--scanf", "", "Short for --function scanf", &is_scanf_},
             {"-t,--target", "TARGET", "A triple or a short name such as win64", &target_},
-            {"--compiler",
-             "COMPILER",
-             "Whose rules apply where compilers disagree",
-             &compiler_,
-             {"gcc", "clang", "msvc"}},
+            compiler_option(compiler_),
         };
         source_options_.add_to(options);
         output_.add_to(options, {"text", "json", "svg", "html"});
         return options;
     }
 
-    ExitStatus run() override {
+private:
+    Answer answer(const OutputForm& form) override {
         if (is_scanf_ && !call_.function.empty())
             throw InputError("--scanf and --function both name a function. Keep one.");
         if (is_scanf_) call_.function = "scanf";
         const Target target = resolve_target(target_, compiler_);
         call_.types = source_options_.read(types_.empty() ? ";" : types_);
-        const FormatReport report = check_format(call_, target);
-        output_.write(render(report));
-        return report.diff.is_compatible() ? ExitStatus::all_is_well : ExitStatus::found_something;
-    }
-
-private:
-    [[nodiscard]] std::string render(const FormatReport& report) const {
-        if (output_.format == "text") return printf_text(report, output_.wants_colour());
-        if (output_.format == "json") return printf_json(report);
-        return draw(report, {output_.format, output_.theme});
+        return answer_printf(call_, target, form);
     }
 
     FormatCall call_;
@@ -54,7 +40,6 @@ private:
     std::string target_;
     std::string compiler_;
     SourceOptions source_options_;
-    OutputOptions output_;
 };
 
 const Registration<PrintfCommand> printf_command("printf",

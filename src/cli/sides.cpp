@@ -1,59 +1,43 @@
 #include "cli/sides.hpp"
 
-#include <fmt/format.h>
-
-#include "common/input_error.hpp"
-
 namespace convoke::cli {
 
-std::vector<Declaration> import_side(std::string_view side, const Source& source, const Selection& selection,
-                                     const Target& target) {
-    try {
-        return import_source(source, selection, target);
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("on the {}'s side: {}", side, error.what()));
-    }
-}
-
-void CalleeOptions::add_to(std::vector<Option>& options) {
+void SideOptions::add_to(std::vector<Option>& options) {
+    add_selection(options, selection);
+    source_options.add_to(options);
     options.insert(
         options.end(),
-        {{"--callee-target", "TARGET", "The callee's target, if it differs", &target},
-         {"--callee-compiler", "COMPILER", "The callee's compiler", &compiler, {"gcc", "clang", "msvc"}},
-         {"--callee-lang", "LANGUAGE", "The callee's language", &language, {"c", "c++"}},
-         {"--callee-varargs", "TYPES", "What the callee reads with va_arg: 'TYPE, TYPE'", &varargs},
-         {"--callee-function", "NAME", "The callee's function, if its name differs", &functions},
-         {"--callee-define", "MACRO", "Like -D, for the callee alone", &defines},
-         {"--callee-default-convention", "CONVENTION", "The callee's default convention", &default_convention}});
+        {{"--callee-target", "TARGET", "The callee's target, if it differs", &callee.target},
+         compiler_option(callee.compiler, "--callee-compiler", "The callee's compiler"),
+         {"--callee-lang", "LANGUAGE", "The callee's language", &callee.language, {"c", "c++"}},
+         {"--callee-varargs", "TYPES", "What the callee reads with va_arg: 'TYPE, TYPE'", &callee.varargs},
+         {"--callee-function", "NAME", "The callee's function, if its name differs", &callee.functions},
+         {"--callee-define", "MACRO", "Like -D, for the callee alone", &callee.defines},
+         {"--callee-default-convention", "CONVENTION", "The callee's default convention", &callee.default_convention}});
 }
 
-Target CalleeOptions::resolve(const std::string& caller_target, const std::string& caller_compiler) const {
-    return resolve_target(target.empty() ? caller_target : target,
-                          target.empty() && compiler.empty() ? caller_compiler : compiler);
-}
+Sides SideOptions::read() const {
+    Sides sides{.are_reads_known = !callee.varargs.empty()};
+    sides.caller.target = resolve_target(target, compiler);
+    sides.callee.target = resolve_target(callee.target.empty() ? target : callee.target,
+                                         callee.target.empty() && callee.compiler.empty() ? compiler : callee.compiler);
 
-std::vector<Declaration> CalleeOptions::import(const std::string& caller_argument, const Source& caller,
-                                               SourceOptions options, Selection selection,
-                                               const Target& resolved) const {
-    if (!language.empty()) options.language = language;
-    if (!default_convention.empty()) options.default_convention = default_convention;
-    options.defines.insert(options.defines.end(), defines.begin(), defines.end());
-    const std::string& argument = source.empty() ? caller_argument : source;
+    sides.caller.selection = sides.callee.selection = selection;
+    if (!callee.functions.empty()) sides.callee.selection.names = callee.functions;
+    if (!callee.varargs.empty()) sides.callee.selection.varargs = callee.varargs.back();
+
+    sides.caller.source = sides.callee.source = source_options.read(source);
+    if (callee == CalleeOptions{}) return sides;
+    SourceOptions options = source_options;
+    if (!callee.language.empty()) options.language = callee.language;
+    if (!callee.default_convention.empty()) options.default_convention = callee.default_convention;
+    options.defines.insert(options.defines.end(), callee.defines.begin(), callee.defines.end());
+    const std::string& argument = callee.source.empty() ? source : callee.source;
     // Standard input can be read only once.
-    const bool is_read = argument == "-" && caller_argument == "-";
-    Source read = options.read(is_read ? ";" : argument);
-    if (is_read) read.text = caller.text;
-
-    if (!functions.empty()) selection.names = functions;
-    if (!varargs.empty()) selection.varargs = varargs.back();
-    try {
-        return import_side("callee", read, selection, resolved);
-    } catch (const InputError&) {
-        if (!varargs.empty() || selection.varargs.empty()) throw;
-        // `--varargs` may name types that only the caller has. A variadic callee then gets them from its pair.
-        selection.varargs.clear();
-        return import_side("callee", read, selection, resolved);
-    }
+    const bool is_read = argument == "-" && source == "-";
+    sides.callee.source = options.read(is_read ? ";" : argument);
+    if (is_read) sides.callee.source.text = sides.caller.source.text;
+    return sides;
 }
 
 }  // namespace convoke::cli

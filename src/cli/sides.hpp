@@ -1,12 +1,9 @@
 #pragma once
 
 #include "cli/inputs.hpp"
+#include "import/sides.hpp"
 
 namespace convoke::cli {
-
-/// Says which side an error is about.
-std::vector<Declaration> import_side(std::string_view side, const Source& source, const Selection& selection,
-                                     const Target& target);
 
 /// How a callee's side differs from its caller's: a second source, and the `--callee-` options.
 struct CalleeOptions {
@@ -20,17 +17,21 @@ struct CalleeOptions {
     std::vector<std::string> functions;
     std::vector<std::string> defines;
 
-    /// All but `source`, which is positional.
-    void add_to(std::vector<Option>& options);
-    [[nodiscard]] bool is_given() const { return *this != CalleeOptions{}; }
-
-    [[nodiscard]] Target resolve(const std::string& caller_target, const std::string& caller_compiler) const;
-    /// `caller` is what was read from `caller_argument`, with the same options and selection.
-    [[nodiscard]] std::vector<Declaration> import(const std::string& caller_argument, const Source& caller,
-                                                  SourceOptions options, Selection selection,
-                                                  const Target& resolved) const;
-
     friend bool operator==(const CalleeOptions&, const CalleeOptions&) = default;
+};
+
+/// The caller's options, which hold for the callee too unless it has its own.
+struct SideOptions {
+    std::string source;
+    std::string target;
+    std::string compiler;
+    Selection selection;
+    SourceOptions source_options;
+    CalleeOptions callee;
+
+    /// All but the two sources, `--target` and `--compiler`.
+    void add_to(std::vector<Option>& options);
+    [[nodiscard]] Sides read() const;
 };
 
 }  // namespace convoke::cli

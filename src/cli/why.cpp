@@ -1,16 +1,12 @@
-#include <fmt/format.h>
-
+#include "cli/answering.hpp"
 #include "cli/inputs.hpp"
-#include "cli/output.hpp"
 #include "commands/why/show.hpp"
-#include "common/progress.hpp"
 #include "common/text_file.hpp"
-#include "report/text.hpp"
 
 namespace convoke::cli {
 namespace {
 
-class WhyCommand : public Command {
+class WhyCommand : public AnsweringCommand {
 public:
     std::vector<Option> options() override {
         std::vector<Option> options = {
@@ -24,28 +20,17 @@ public:
         return options;
     }
 
-    ExitStatus run() override {
+private:
+    Answer answer(const OutputForm& form) override {
         request_.against.insert(request_.against.end(), more_.begin(), more_.end());
         if (!target_.empty()) request_.target = resolve_target(target_, "");
-        const WhyReport report = explain(read_text_file(log_));
-        for (const std::string& warning : report.warnings)
-            fmt::print(stderr, "convoke: left out: {}\n", printable(warning));
-        output_.write(output_.format == "json" ? why_json(report) : why_text(report, output_.wants_colour()));
-        return report.errors.empty() ? ExitStatus::all_is_well : ExitStatus::found_something;
-    }
-
-private:
-    WhyReport explain(const std::string& log) {
-        Progress progress;
-        request_.progress = [&](std::size_t done, std::size_t total) { progress.show("searching files", done, total); };
-        return explain_link_log(log, request_);
+        return answer_why(read_text_file(log_), request_, form);
     }
 
     std::string log_;
     std::vector<std::string> more_;
     std::string target_;
     WhyRequest request_;
-    OutputOptions output_;
 };
 
 const Registration<WhyCommand> why_command("why", "Why a symbol is unresolved, and what the fix is",

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-namespace convoke::cli {
+namespace convoke {
 
 Progress::~Progress() {
     if (is_shown_) std::fputs("\r\033[K", stderr);
@@ -18,4 +18,4 @@ void Progress::show(std::string_view what, std::size_t done, std::size_t total) 
     fmt::print(stderr, "\r{}: {} of {}\033[K", what, done, total);
 }
 
-}  // namespace convoke::cli
+}  // namespace convoke

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
-namespace convoke::cli {
+namespace convoke {
 
 /// A line on standard error that counts along, when that is a terminal and the work takes a while.
 class Progress {
@@ -22,4 +22,4 @@ private:
     bool is_shown_ = false;
 };
 
-}  // namespace convoke::cli
+}  // namespace convoke

@@ -39,7 +39,7 @@ Fact describe_va_list(const Call& call) {
 }
 
 std::string list_registers(RegisterSet set, const Call& call) {
-    return fmt::format("{}", fmt::join(register_names(set, call.function.target.architecture, true), " "));
+    return fmt::to_string(fmt::join(register_names(set, call.function.target.architecture, true), " "));
 }
 
 std::string describe_preserved(const Call& call) {
@@ -52,6 +52,22 @@ std::string describe_preserved(const Call& call) {
 std::string describe_extension(const ConventionFacts& facts) {
     if (facts.extends_arguments == Side::nobody) return "nobody widens them";
     return fmt::format("widened by the {}", name_of(facts.extends_arguments));
+}
+
+std::string describe_popping(const Call& call) {
+    const Plan& plan = call.plan;
+    std::vector<std::string> parts;
+    if (plan.callee_pops > 0) {
+        parts.push_back(fmt::format("the callee pops {} bytes: {}", plan.callee_pops, return_instruction(call)));
+    }
+    if (const std::uint32_t bytes = caller_pops(call); bytes > 0) {
+        const std::uint32_t padding = reserved_bytes(call) - plan.stack_bytes;
+        parts.push_back(fmt::format("the caller pops {} bytes{}: {}", bytes - padding,
+                                    padding > 0 ? fmt::format(" and {} of padding", padding) : "",
+                                    machine_of(call.function.target).move_stack(bytes)));
+    }
+    if (parts.empty()) return "nothing to pop: " + return_instruction(call);
+    return fmt::to_string(fmt::join(parts, "; then "));
 }
 
 }  // namespace
@@ -74,20 +90,8 @@ std::string ignored_keyword(const Call& call) {
     return std::string(name_of(signature.convention));
 }
 
-std::string describe_popping(const Call& call) {
-    const Plan& plan = call.plan;
-    std::vector<std::string> parts;
-    if (plan.callee_pops > 0) {
-        parts.push_back(fmt::format("the callee pops {} bytes: {}", plan.callee_pops, return_instruction(call)));
-    }
-    if (const std::uint32_t bytes = caller_pops(call); bytes > 0) {
-        const std::uint32_t padding = reserved_bytes(call) - plan.stack_bytes;
-        parts.push_back(fmt::format("the caller pops {} bytes{}: {}", bytes - padding,
-                                    padding > 0 ? fmt::format(" and {} of padding", padding) : "",
-                                    machine_of(call.function.target).move_stack(bytes)));
-    }
-    if (parts.empty()) return "nothing to pop: " + return_instruction(call);
-    return fmt::format("{}", fmt::join(parts, "; then "));
+Fact convention_fact(const Call& call) {
+    return {"convention", std::string(name_of(call.plan.convention)), reason_of(call.plan.convention_rule)};
 }
 
 std::vector<Fact> call_facts(const Call& call) {
@@ -115,7 +119,7 @@ std::vector<Fact> call_facts(const Call& call) {
                                                 *function.virtual_slot * function.target.pointer_size())});
     }
     if (function.signature.is_variadic && plan.facts.is_native) facts.push_back(describe_va_list(call));
-    if (!function.notes.empty()) facts.push_back({"note", fmt::format("{}", fmt::join(function.notes, "\n"))});
+    if (!function.notes.empty()) facts.push_back({"note", fmt::to_string(fmt::join(function.notes, "\n"))});
     return facts;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,15 @@ struct Fact {
     bool is_code = false;
 };
 
+/// The facts with one label, on each of several targets.
+struct Aspect {
+    std::string label;
+    std::vector<std::string> texts;
+    std::vector<std::string> reasons;
+
+    [[nodiscard]] bool differs() const { return std::ranges::adjacent_find(texts, std::not_equal_to{}) != texts.end(); }
+};
+
 /// Its declaration, or its name where it has none.
 const std::string& heading_of(const Declaration& function);
 
@@ -25,8 +35,8 @@ std::string describe_target(const Call& call);
 /// The convention that the declaration names to no effect. Empty when there is none.
 std::string ignored_keyword(const Call& call);
 
-/// `the callee pops 8 bytes: ret 8`.
-std::string describe_popping(const Call& call);
+/// The convention, and why it applies.
+Fact convention_fact(const Call& call);
 
 /// What is particular to this function: who pops, its symbols, its `va_list`.
 std::vector<Fact> call_facts(const Call& call);

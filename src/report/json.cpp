@@ -31,26 +31,14 @@ void write_rule(OStream& json, const std::string& key, Rule rule) {
     write_text(json, key + "_source", text.source);
 }
 
-void write_piece(OStream& json, const Piece& piece, Architecture architecture) {
-    json.attribute("offset", piece.offset);
-    json.attribute("size", piece.size);
-    if (piece.reg) {
-        json.attribute("register", register_name(piece.reg, architecture));
-    } else {
-        json.attribute("stack", piece.stack);
-    }
-    if (piece.extension != Extension::none)
-        json.attribute("extend", piece.extension == Extension::sign ? "sign" : "zero");
-}
-
 void write_fields(OStream& json, const Value& value) {
     const auto write_members = [&](std::uint32_t offset, std::uint32_t size, llvm::json::Value piece) {
-        for (const Portion& member : members_in(*value.type, offset, size)) {
+        for (const FieldRange& member : members_in(*value.type, offset, size)) {
             json.object([&] {
-                if (member.kind == Portion::Kind::named) {
+                if (member.kind == FieldRange::Kind::named) {
                     write_text(json, "name", member.name());
                 } else {
-                    json.attribute(member.kind == Portion::Kind::padding ? "padding" : "elided", true);
+                    json.attribute(member.kind == FieldRange::Kind::padding ? "padding" : "elided", true);
                 }
                 json.attribute("offset", member.offset);
                 json.attribute("size", member.size);
@@ -103,23 +91,21 @@ void write_value(OStream& json, const ShownValue& shown, const Machine& machine)
     }
 }
 
+void write_va_field(OStream& json, const VaListField& field) {
+    write_text(json, "name", field.name);
+    write_text(json, "type", field.type);
+    json.attribute("offset", field.offset);
+    json.attribute("size", field.size);
+    write_text(json, "meaning", field.meaning);
+    json.attribute("start", field.start);
+}
+
 void write_va_list(OStream& json, const VaList& list) {
     write_text(json, "type", list.type);
     json.attribute("size", list.size);
     write_text(json, "summary", list.summary);
     json.attribute("first_stack", list.first_stack);
-    json.attributeArray("fields", [&] {
-        for (const VaListField& field : list.fields()) {
-            json.object([&] {
-                write_text(json, "name", field.name);
-                write_text(json, "type", field.type);
-                json.attribute("offset", field.offset);
-                json.attribute("size", field.size);
-                write_text(json, "meaning", field.meaning);
-                json.attribute("start", field.start);
-            });
-        }
-    });
+    write_objects(json, "fields", list.fields(), write_va_field);
 }
 
 void write_machine_facts(OStream& json, const Call& call, const Machine& machine) {
@@ -171,11 +157,8 @@ void write_lowered(OStream& json, const Call& call) {
     json.attribute("stack_bytes", plan.stack_bytes);
     json.attribute("callee_pops", plan.callee_pops);
     json.attributeObject("result", [&] { write_value(json, values.back(), machine); });
-    json.attributeArray("params", [&] {
-        for (const ShownValue& shown : std::span(values).first(values.size() - 1)) {
-            json.object([&] { write_value(json, shown, machine); });
-        }
-    });
+    write_objects(json, "params", std::span(values).first(values.size() - 1),
+                  [&](OStream& inner, const ShownValue& shown) { write_value(inner, shown, machine); });
     json.attribute("variadic", function.signature.is_variadic);
     if (function.virtual_slot) json.attribute("virtual_slot", *function.virtual_slot);
     json.attribute("push_order", plan.facts.push_order == PushOrder::left_to_right ? "left_to_right" : "right_to_left");
@@ -216,11 +199,21 @@ std::string json_document(llvm::function_ref<void(OStream&)> write_keys) {
     return text;
 }
 
+void write_piece(OStream& json, const Piece& piece, Architecture architecture) {
+    json.attribute("offset", piece.offset);
+    json.attribute("size", piece.size);
+    if (piece.reg) {
+        json.attribute("register", register_name(piece.reg, architecture));
+    } else {
+        json.attribute("stack", piece.stack);
+    }
+    if (piece.extension != Extension::none)
+        json.attribute("extend", piece.extension == Extension::sign ? "sign" : "zero");
+}
+
 void write_call(OStream& json, const Call& call) {
-    json.object([&] {
-        write_text(json, "name", call.function.name);
-        call.is_lowered() ? write_lowered(json, call) : write_text(json, "error", call.function.error);
-    });
+    write_text(json, "name", call.function.name);
+    call.is_lowered() ? write_lowered(json, call) : write_text(json, "error", call.function.error);
 }
 
 }  // namespace convoke

@@ -47,22 +47,22 @@ public:
     }
 
     /// Puts the members in order, joins those that share bytes, and fills the gaps.
-    std::vector<Portion> finish() {
-        std::ranges::stable_sort(found_, {}, &Portion::offset);
-        std::vector<Portion> members;
+    std::vector<FieldRange> finish() {
+        std::ranges::stable_sort(found_, {}, &FieldRange::offset);
+        std::vector<FieldRange> members;
         std::uint32_t at = begin_;
-        const auto fill_to = [&](std::uint32_t offset, Portion::Kind kind) {
+        const auto fill_to = [&](std::uint32_t offset, FieldRange::Kind kind) {
             if (at < offset) members.push_back({at, offset - at, kind});
         };
         // Where the walk stopped early, a gap may hold members that it did not reach.
-        Portion::Kind gap = is_full() ? Portion::Kind::elided : Portion::Kind::padding;
-        for (Portion& member : found_) {
+        FieldRange::Kind gap = is_full() ? FieldRange::Kind::elided : FieldRange::Kind::padding;
+        for (FieldRange& member : found_) {
             const std::uint32_t end = member.offset + member.size;
             if (member.offset < at) {
                 members.back().path += " " + member.name();
                 members.back().size = std::max(at, end) - members.back().offset;
             } else if (members.size() >= most_shown && &member != &found_.back()) {
-                gap = Portion::Kind::elided;
+                gap = FieldRange::Kind::elided;
                 break;
             } else {
                 fill_to(member.offset, gap);
@@ -85,7 +85,7 @@ private:
         const std::uint32_t begin = std::max(offset, begin_);
         const std::uint32_t end = std::min(offset + size, end_);
         if (end - begin < size) path += begin == offset ? " (low)" : end == offset + size ? " (high)" : " (middle)";
-        found_.push_back({begin, end - begin, Portion::Kind::named, std::move(path)});
+        found_.push_back({begin, end - begin, FieldRange::Kind::named, std::move(path)});
     }
 
     void visit_fields(const Type& type, std::uint32_t offset, const std::string& path) {
@@ -113,18 +113,18 @@ private:
 
     std::uint32_t begin_;
     std::uint32_t end_;
-    std::vector<Portion> found_;
+    std::vector<FieldRange> found_;
 };
 
 }  // namespace
 
-std::string Portion::name() const {
+std::string FieldRange::name() const {
     if (kind != Kind::named) return kind == Kind::padding ? "padding" : "...";
     if (path.starts_with(" (")) return path.substr(2, path.size() - 3);
     return path.starts_with('.') ? path.substr(1) : path;
 }
 
-std::vector<Portion> members_in(const Type& type, std::uint32_t offset, std::uint32_t size) {
+std::vector<FieldRange> members_in(const Type& type, std::uint32_t offset, std::uint32_t size) {
     Collector collector(offset, offset + size);
     collector.visit(type, 0, "");
     return collector.finish();

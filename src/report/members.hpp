@@ -8,7 +8,7 @@
 namespace convoke {
 
 /// A run of a value's bytes that people know by one name.
-struct Portion {
+struct FieldRange {
     enum class Kind : std::uint8_t { named, padding, elided };
 
     std::uint32_t offset;
@@ -22,6 +22,6 @@ struct Portion {
 };
 
 /// Covers bytes `offset` to `offset + size` of a type, in order, with at most a screenful of members.
-std::vector<Portion> members_in(const Type& type, std::uint32_t offset, std::uint32_t size);
+std::vector<FieldRange> members_in(const Type& type, std::uint32_t offset, std::uint32_t size);
 
 }  // namespace convoke

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace convoke {
 namespace {
@@ -93,6 +94,12 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+Row faint_row(std::initializer_list<const char*> titles) {
+    Row row;
+    for (const char* title : titles) row.push_back({title, style::faint});
+    return row;
+}
+
 std::vector<std::size_t> natural_widths(const std::vector<Row>& rows) {
     std::vector<std::size_t> widths;
     for (const Row& row : rows) {
@@ -123,6 +130,13 @@ void TextWriter::paragraph(const Styled& text, std::size_t indent, std::size_t h
         line({{std::string(margin, ' ')}, {std::move(part), text.style}});
         margin = indent + hanging;
     }
+}
+
+void TextWriter::labelled(const Styled& label, std::string_view text, std::size_t indent) {
+    const std::size_t margin = indent + label.text.size() + 2;
+    const std::vector<std::string> parts = wrap(text, text_columns - margin);
+    line({{std::string(indent, ' ')}, label, {": " + parts.front()}});
+    for (const std::string& part : std::span(parts).subspan(1)) line({{std::string(margin, ' ') + part}});
 }
 
 void TextWriter::declaration(std::string_view text) {

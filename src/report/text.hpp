@@ -45,6 +45,9 @@ struct Styled {
 
 using Row = std::vector<Styled>;
 
+/// The heading of a table.
+Row faint_row(std::initializer_list<const char*> titles);
+
 /// Collects text that fits `text_columns`, whatever it is given.
 class TextWriter {
 public:
@@ -53,6 +56,8 @@ public:
     void blank_line() { text_ += '\n'; }
     /// Lines after the first start at `indent + hanging`.
     void paragraph(const Styled& text, std::size_t indent = 0, std::size_t hanging = 0);
+    /// `label: text`, with the text wrapped beside the label.
+    void labelled(const Styled& label, std::string_view text, std::size_t indent = 0);
     /// A prototype, as a heading.
     void declaration(std::string_view text);
     /// Aligns the cells in columns, and wraps those of the widest columns until all fit.

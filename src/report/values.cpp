@@ -17,6 +17,11 @@ std::string describe_read(const VaRead& read) {
                        std::abs(read.offset), read.area == VaArea::stack ? "on" : "in", name_of(read.area));
 }
 
+std::string pointee_name(const ShownValue& shown) {
+    if (shown.is_result()) return "room for the result";
+    return fmt::format("{} {}", shown.value.mode == Mode::indirect_copy ? "a copy of" : "the temporary", shown.name);
+}
+
 }  // namespace
 
 std::vector<ShownValue> values_of(const Call& call) {
@@ -36,6 +41,14 @@ std::vector<ShownValue> values_of(const Call& call) {
     return values;
 }
 
+std::string declare(const ShownValue& shown) {
+    const bool is_conversion = shown.name.find('%') != std::string::npos;
+    const bool reads_as_c = !shown.is_result() && !is_conversion && shown.type.find_first_of("([") == std::string::npos;
+    if (!reads_as_c) return fmt::format("{}: {}", shown.name, shown.type);
+    return fmt::format("{}{}{}", shown.type, shown.type.ends_with('*') || shown.type.ends_with('&') ? "" : " ",
+                       shown.name);
+}
+
 std::string reason_of(Rule rule) { return std::string(describe(rule).reason); }
 
 std::string_view name_of(Side side) {
@@ -50,11 +63,6 @@ std::string summarise_places(const ShownValue& shown, const Call& call) {
     return fmt::format("address {} {}", value.pieces().front().reg ? "in" : "at", places);
 }
 
-std::string pointee_name(const ShownValue& shown) {
-    if (shown.is_result()) return "room for the result";
-    return fmt::format("{} {}", shown.value.mode == Mode::indirect_copy ? "a copy of" : "the temporary", shown.name);
-}
-
 std::string describe_piece(const ShownValue& shown, const Piece& piece, const Call& call) {
     const Value& value = shown.value;
     if (value.is_indirect()) return "the address of " + pointee_name(shown);
@@ -63,7 +71,7 @@ std::string describe_piece(const ShownValue& shown, const Piece& piece, const Ca
                            count_of(call.plan.facts.extends_to, "byte"));
     }
     std::vector<std::string> names;
-    for (const Portion& member : members_in(*value.type, piece.offset, piece.size)) names.push_back(member.name());
+    for (const FieldRange& member : members_in(*value.type, piece.offset, piece.size)) names.push_back(member.name());
     if (names.size() == 1 && names.front().empty()) return {};
     const std::string bytes = piece.size == 1 ? fmt::format("byte {}", piece.offset)
                                               : fmt::format("bytes {}-{}", piece.offset, piece.offset + piece.size - 1);
@@ -74,6 +82,8 @@ std::string_view nontrivial_member(const Value& value) {
     if (value.type == nullptr || value.type->origin == nullptr) return {};
     return value.type->origin->nontrivial_member;
 }
+
+bool is_object(const Value& value) { return !nontrivial_member(value).empty() || value.destroyed_by != Side::nobody; }
 
 std::vector<std::string> remarks_on(const ShownValue& shown, const Call& call) {
     const Value& value = shown.value;

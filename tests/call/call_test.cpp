@@ -207,13 +207,14 @@ TEST(Call, RefusesBadInput) {
                           {{"string.h", "strcpy", "out:99999999999", "a"}, "at most"},
                           {{"stdio.h", "printf", "--varargs", "char", "%c", "300"}, "out of range for char"},
                       });
-    for (const auto& [words, message] :
-         std::vector<Row>{{{"call", "libnowhere.so", "int f(void)"}, "cannot load the library 'libnowhere.so'"},
-                          {{"call", "/usr/include/stdio.h", "int f(void)"}, "invalid ELF header"},
-                          {{"call", "libc.so.6", "int nowhere(void)"}, "has no function 'nowhere'"},
-                          {{"call", "libc.so.6", "int environ(void)"}, "variable"},
-                          {{"call", "libc.so.6", "int abs(int)", "--lang", "c++", "1"}, "extern \"C\""},
-                          {{"call", "libc.so.6", "int abs(int); long labs(long)", "1"}, "--function NAME"}}) {
+    for (const auto& [words, message] : std::vector<Row>{
+             {{"call", "libnowhere.so", "int f(void)"}, "cannot load the library 'libnowhere.so'"},
+             {{"call", "/usr/include/stdio.h", "int f(void)"}, "invalid ELF header"},
+             {{"call", "libc.so.6", "int nowhere(void)"}, "has no function 'nowhere'"},
+             {{"call", "libc.so.6", "int environ(void)"}, "variable"},
+             {{"call", "libc.so.6", "struct S { char a[1 << 28]; }; int getpid(struct S)", "{}"}, "ulimit -s"},
+             {{"call", "libc.so.6", "int abs(int)", "--lang", "c++", "1"}, "extern \"C\""},
+             {{"call", "libc.so.6", "int abs(int); long labs(long)", "1"}, "--function NAME"}}) {
         const Outcome outcome = run_convoke(words);
         EXPECT_THAT(outcome.err, HasSubstr(message));
         EXPECT_EQ(outcome.status, 2);

@@ -7,13 +7,14 @@
 #include <cstdlib>
 #include <deque>
 
+#include "commands/emit/adapter.hpp"
+#include "commands/emit/listing.hpp"
 #include "common/input_error.hpp"
 #include "emit/objects.hpp"
 #include "harness/engines/form.hpp"
 #include "harness/engines/orders.hpp"
 #include "harness/proof.hpp"
 #include "harness/trial.hpp"
-#include "report/listing/listing.hpp"
 
 namespace convoke::testing {
 namespace {

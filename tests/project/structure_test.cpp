@@ -49,6 +49,20 @@ TEST(Structure, IncludesFollowTheArchitecture) {
     EXPECT_GT(checked, 100);
 }
 
+TEST(Structure, NoCommandIncludesAnother) {
+    const auto root = source_folder() / "src/commands";
+    int checked = 0;
+    for (const auto& file : std::filesystem::recursive_directory_iterator(root)) {
+        if (!file.is_regular_file()) continue;
+        const std::string text = read_file(file.path());
+        for (const std::smatch& include : matches(text, R"(#include "(?:commands|\.\.)/(\w+))")) {
+            EXPECT_EQ(include[1], relative(file.path(), root).begin()->string()) << file.path();
+            ++checked;
+        }
+    }
+    EXPECT_GT(checked, 50);
+}
+
 /// The linker would silently merge the inline functions of two such types.
 TEST(Structure, NoTwoHeadersDefineOneType) {
     std::map<std::string, std::filesystem::path> owners;

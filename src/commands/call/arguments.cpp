@@ -11,7 +11,7 @@
 #include "common/input_error.hpp"
 #include "common/suggest.hpp"
 
-namespace convoke::cli {
+namespace convoke::calling {
 namespace {
 
 using llvm::StringRef;
@@ -353,4 +353,4 @@ Argument parse_argument(std::string_view word, const Parameter& parameter, const
     return {promoted.bytes};
 }
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

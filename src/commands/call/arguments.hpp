@@ -6,7 +6,7 @@
 #include "commands/call/memory.hpp"
 #include "declaration/declaration.hpp"
 
-namespace convoke::cli {
+namespace convoke::calling {
 
 /// What names in arguments stand for.
 struct NameResolver {
@@ -35,4 +35,4 @@ struct Argument {
 Argument parse_argument(std::string_view word, const Parameter& parameter, const Type& type, CallMemory& memory,
                         const NameResolver& names);
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

@@ -1,12 +1,14 @@
 #include "commands/call/choice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "commands/call/strings.hpp"
 #include "common/input_error.hpp"
 #include "headers/overloads.hpp"
+#include "report/text.hpp"
 
-namespace convoke::cli {
+namespace convoke::calling {
 namespace {
 
 /// How well a word suits a parameter, best first. Any word is text, so text comes late.
@@ -69,14 +71,13 @@ bool takes(const Declaration& function, std::size_t count) {
            (signature.is_variadic ? count >= signature.named_count : count == signature.named_count);
 }
 
-}  // namespace
-
 Declaration choose(std::vector<Declaration> functions, std::span<const std::string> words, const NameResolver& names) {
     if (functions.size() == 1) return functions.front();
     if (std::ranges::any_of(functions,
                             [&](const Declaration& function) { return function.name != functions[0].name; })) {
-        headers::refuse_choice(
-            fmt::format("{} functions could be meant. Pick one with --function NAME:", functions.size()), functions);
+        headers::refuse_choice(fmt::format("{} functions could be meant. Pick one with {}:", functions.size(),
+                                           setting_usage(Setting::function)),
+                               functions);
     }
 
     std::vector<Declaration> fitting = functions;
@@ -88,10 +89,37 @@ Declaration choose(std::vector<Declaration> functions, std::span<const std::stri
             fmt::format("no overload of {} takes these arguments. Give those of one of these:", functions[0].name),
             functions);
     }
-    headers::refuse_choice(
-        fmt::format("the arguments suit {} overloads alike. Give one of these to --function, in quotes:",
-                    fitting.size()),
-        fitting);
+    headers::refuse_choice(fmt::format("the arguments suit {} overloads alike. Give one of these to {}, in quotes:",
+                                       fitting.size(), setting_name(Setting::function)),
+                           fitting);
 }
 
-}  // namespace convoke::cli
+Declaration import_one(const CallRequest& request, const std::string& varargs, const NameResolver& names) {
+    const headers::OverloadName wanted(request.function);
+    Selection selection{.varargs = varargs};
+    if (!request.function.empty()) selection.names = {wanted.name()};
+    return choose(wanted.narrow(import_source(request.source, selection, request.target)), request.words, names);
+}
+
+}  // namespace
+
+Declaration find_function(const CallRequest& request, const NameResolver& names) {
+    Declaration function = import_one(request, request.varargs, names);
+    if (!function.error.empty()) throw InputError(fmt::format("cannot call {}: {}", function.name, function.error));
+    const std::span<const std::string> words = request.words;
+    const std::size_t named = function.signature.named_count;
+    const bool is_open = function.signature.is_variadic && request.varargs.empty();
+    if (is_open && words.size() > named) {
+        std::vector<std::string> types;
+        for (const std::string& word : words.subspan(named)) types.push_back(literal_type(word));
+        return import_one(request, fmt::to_string(fmt::join(types, ", ")), names);
+    }
+    if (words.size() == function.params.size()) return function;
+    throw InputError(fmt::format(
+        "{} takes {}{}{}, not {}. Give {}one for each parameter of `{}`, with braces and spaces in quotes.",
+        function.name, is_open ? "at least " : "", count_of(function.params.size(), "argument"),
+        function.params.size() > named ? " with these " + setting_name(Setting::varargs) : "", words.size(),
+        function.signature.kind != FunctionKind::plain ? "the object, and then " : "", function.declaration));
+}
+
+}  // namespace convoke::calling

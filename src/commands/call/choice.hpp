@@ -1,11 +1,12 @@
 #pragma once
 
 #include "commands/call/arguments.hpp"
+#include "commands/call/call.hpp"
 
-namespace convoke::cli {
+namespace convoke::calling {
 
-/// The one function that the words are arguments for. Among overloads, that is the one whose parameters suit them
-/// best. Throws InputError when there is no such one.
-Declaration choose(std::vector<Declaration> functions, std::span<const std::string> words, const NameResolver& names);
+/// The one function that the request's words are arguments for, with the types of its variadic ones. Among overloads,
+/// that is the one whose parameters suit them best. Throws InputError when there is no such one.
+Declaration find_function(const CallRequest& request, const NameResolver& names);
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

@@ -11,7 +11,7 @@
 #include "common/input_error.hpp"
 #include "model/limits.hpp"
 
-namespace convoke::cli {
+namespace convoke::calling {
 namespace {
 
 std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
@@ -64,4 +64,4 @@ std::string read_safely(const void* address, std::size_t size) {
     return bytes;
 }
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

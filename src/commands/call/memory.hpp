@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace convoke::cli {
+namespace convoke::calling {
 
 /// Zeroed blocks for one call. Each ends at a page that cannot be touched, so that a callee that
 /// overruns its buffer is caught at once and damages nothing.
@@ -31,4 +31,4 @@ private:
 /// The bytes at an address that a callee gave, up to `size` or to the first that cannot be read.
 std::string read_safely(const void* address, std::size_t size);
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

@@ -7,7 +7,7 @@
 
 #include "common/input_error.hpp"
 
-namespace convoke::cli {
+namespace convoke::calling {
 namespace {
 
 using llvm::APFloat;
@@ -142,7 +142,8 @@ std::string literal_type(std::string_view text) {
     if (text == "out")
         throw InputError(
             "`out` does not say what it points to. Write out=0 for an int, out=0.0 for a double, or give the types "
-            "with --varargs.");
+            "with " +
+            setting_name(Setting::varargs) + ".");
     if (text.starts_with("out:")) return "char *";
     if (text.starts_with("out=")) {
         const std::string value = literal_type(text.substr(4, longest_number));
@@ -198,4 +199,4 @@ APFloat load_float(Place place, const Type& type) {
     return {semantics_of(type), load_bits(place, APFloat::getSizeInBits(semantics_of(type)))};
 }
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

@@ -10,7 +10,7 @@
 #include "headers/types.hpp"
 
 /// C's literals, and the bits that they become.
-namespace convoke::cli {
+namespace convoke::calling {
 
 /// A signed value that is wide enough for the literal: `-5`, `0x1Fu`, `0644`, `0b101`, `'a'`.
 std::optional<llvm::APSInt> parse_integer(std::string_view text);
@@ -55,4 +55,4 @@ inline bool is_void_pointer(const Type& type) { return type.origin->spelling.end
 /// In C, only the typedef's name tells `wchar_t *` from `int *`.
 inline bool names_wide_text(std::string_view written_type) { return written_type.find("wchar_t") != written_type.npos; }
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

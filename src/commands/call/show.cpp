@@ -12,7 +12,7 @@
 #include "commands/call/scalars.hpp"
 #include "commands/call/strings.hpp"
 
-namespace convoke::cli {
+namespace convoke::calling {
 namespace {
 
 Shown show(Place place, const Type& type, bool follows_text);
@@ -191,4 +191,4 @@ Shown show_output(const Output& output) {
     return show_elements(place, *output.element, output.bytes.size() / std::max(output.element->size, 1U), true);
 }
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

@@ -2,7 +2,7 @@
 
 #include "commands/call/arguments.hpp"
 
-namespace convoke::cli {
+namespace convoke::calling {
 
 /// A value as C would write it, and as JSON.
 struct Shown {
@@ -15,4 +15,4 @@ Shown show_result(std::byte* bytes, const Type& type, std::string_view written_t
 
 Shown show_output(const Output& output);
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

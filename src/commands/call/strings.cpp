@@ -6,7 +6,7 @@
 
 #include "common/input_error.hpp"
 
-namespace convoke::cli {
+namespace convoke::calling {
 namespace {
 
 using headers::is_string;
@@ -101,4 +101,4 @@ std::optional<std::string> load_cxx_text(Place place, const Type& type) {
     return text;
 }
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

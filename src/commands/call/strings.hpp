@@ -4,7 +4,7 @@
 #include "commands/call/scalars.hpp"
 
 /// `std::string` and `std::string_view`, as the same libstdc++ that the tool has lays them out.
-namespace convoke::cli {
+namespace convoke::calling {
 
 bool is_cxx_text(const Type& type);
 
@@ -22,4 +22,4 @@ void store_cxx_text(Place place, const Type& type, const std::string& text, Call
 /// Nothing when the object does not lead to readable memory.
 std::optional<std::string> load_cxx_text(Place place, const Type& type);
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

@@ -10,7 +10,7 @@
 #include "common/crash_guard.hpp"
 #include "common/input_error.hpp"
 
-namespace convoke::cli {
+namespace convoke::calling {
 namespace {
 
 constexpr int callee_failed = 1;
@@ -86,4 +86,4 @@ void watch(const std::string& name, const CallMemory* memory, const std::functio
     running = {};
 }
 
-}  // namespace convoke::cli
+}  // namespace convoke::calling

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/input_error.hpp"
+#include "common/progress.hpp"
 #include "common/suggest.hpp"
 #include "declaration/places.hpp"
 #include "import/symbol.hpp"
@@ -256,8 +257,9 @@ std::vector<Inspection> inspect(std::span<const Binary> slices, const InspectReq
     }
     std::vector<Inspection> inspections;
     inspections.reserve(choice.size());
+    Progress progress;
     for (const auto& [binary, symbol] : choice) {
-        if (request.progress) request.progress(inspections.size(), choice.size());
+        progress.show("inspecting functions", inspections.size(), choice.size());
         Inspection& out = inspections.emplace_back(binary, symbol, binary->evidence(*symbol));
         if (out.member().target) Inspector(out, *out.member().target).run();
         // The signature has served, and its types are most of the memory.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "binary/binary.hpp"
 
 namespace convoke {
@@ -51,7 +49,6 @@ struct InspectRequest {
     /// Also the functions that are not exported.
     bool all = false;
     bool wants_instructions = false;
-    std::function<void(std::size_t done, std::size_t total)> progress{};
 };
 
 /// The result points into `slices`. Throws InputError when a name is not found, or there is no function at all.

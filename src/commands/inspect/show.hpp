@@ -2,8 +2,11 @@
 
 #include "binary/image.hpp"
 #include "commands/inspect/inspect.hpp"
+#include "report/answer.hpp"
 
 namespace convoke {
+
+Answer answer_inspect(const std::string& path, InspectRequest request, const OutputForm& form);
 
 /// A row for each function, or with `in_detail` a section that shows the instructions.
 std::string inspect_text(std::span<const Inspection> functions, bool in_detail, bool use_colour);

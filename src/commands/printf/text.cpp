@@ -1,9 +1,8 @@
-#include "commands/printf/text.hpp"
-
 #include <fmt/format.h>
 
+#include "commands/printf/show.hpp"
 #include "compare/remarks.hpp"
-#include "report/diff_text.hpp"
+#include "report/comparison.hpp"
 
 namespace convoke {
 namespace {
@@ -32,21 +31,17 @@ void write_excerpt(TextWriter& out, std::string_view format, const ConversionRep
 void write_heading(TextWriter& out, const FormatReport& report) {
     const Target& target = report.diff.caller.function.target;
     const std::string where = fmt::format("{} on {}, with {}", report.function, target.name, report.library);
-    if (!report.diff.is_compatible()) return write_labelled(out, {"wrong", style::bad}, where);
-    if (std::ranges::count(report.conversions, FormatVerdict::undecided, &ConversionReport::verdict) != 0)
-        return write_labelled(out, {"undecided", style::warning}, where);
-    if (std::ranges::count(report.conversions, FormatVerdict::lucky, &ConversionReport::verdict) != 0) {
-        return write_labelled(out, {"works by luck", style::warning}, where);
-    }
-    write_labelled(out, {"right", style::good}, where);
+    const Styled verdict = !report.diff.is_compatible()                    ? Styled{"wrong", style::bad}
+                           : has_verdict(report, FormatVerdict::undecided) ? Styled{"undecided", style::warning}
+                           : has_verdict(report, FormatVerdict::lucky)     ? Styled{"works by luck", style::warning}
+                                                                           : Styled{"right", style::good};
+    out.labelled(verdict, where);
 }
 
 void write_table(TextWriter& out, const FormatReport& report) {
     const Diff& diff = report.diff;
     const Architecture architecture = diff.caller.function.target.architecture;
-    std::vector<Row> rows(1);
-    for (const char* title : {"conversion", "reads", "from", "gets", "argument", ""})
-        rows[0].push_back({title, style::faint});
+    std::vector<Row> rows = {faint_row({"conversion", "reads", "from", "gets", "argument", ""})};
     for (const ConversionReport& conversion : report.conversions) {
         const Reading* reading = conversion.reader ? &diff.comparison.params[conversion.reader.index] : nullptr;
         const Parameter* argument =
@@ -82,7 +77,7 @@ std::string printf_text(const FormatReport& report, bool use_colour) {
             if (!remark.conversion) continue;
             const ConversionReport* conversion = &report.conversions[*remark.conversion];
             write_excerpt(out, report.format, *conversion);
-            if (!conversion->fix.empty()) write_labelled(out, {"help", style::good}, conversion->fix, 2);
+            if (!conversion->fix.empty()) out.labelled({"help", style::good}, conversion->fix, 2);
         }
     }
     return out.text();

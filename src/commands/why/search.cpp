@@ -8,6 +8,7 @@
 #include <set>
 
 #include "common/input_error.hpp"
+#include "common/progress.hpp"
 
 namespace convoke {
 namespace {
@@ -281,8 +282,9 @@ void search_files(std::span<Wanted> wanted, const WhyRequest& request, WhyReport
     std::set<std::string> named;
     const std::vector<std::string> files = list_files(request.against, named);
     Search search(wanted);
+    Progress progress;
     for (const std::string& path : files) {
-        if (request.progress) request.progress(static_cast<std::size_t>(&path - files.data()), files.size());
+        progress.show("searching files", static_cast<std::size_t>(&path - files.data()), files.size());
         try {
             for (const Binary& slice : Binary::open(path)) {
                 // Nothing links against a program that merely lies in the build folder.

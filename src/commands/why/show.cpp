@@ -28,8 +28,6 @@ void write_error(TextWriter& out, const LinkError& error) {
     out.table(rows);
 }
 
-}  // namespace
-
 std::string why_text(const WhyReport& report, bool use_colour) {
     TextWriter out(use_colour);
     if (report.errors.empty())
@@ -42,28 +40,36 @@ std::string why_text(const WhyReport& report, bool use_colour) {
     return out.text();
 }
 
+void write_error_keys(llvm::json::OStream& json, const LinkError& error) {
+    write_text_or_null(json, "symbol", error.symbol);
+    write_text_or_null(json, "declaration", error.declaration);
+    write_text(json, "cause", name_of(error.cause));
+    write_text_or_null(json, "found", error.found);
+    write_text(json, "fix", error.fix);
+    write_text(json, "message", error.message);
+    write_text_or_null(json, "asks_for", error.asks_for);
+    write_text_or_null(json, "found_declaration", error.found_declaration);
+    write_text_or_null(json, "found_in", error.found_in);
+    write_text_or_null(json, "file", error.file);
+    json.attribute("line", error.line);
+    write_texts(json, "notes", error.notes);
+}
+
 std::string why_json(const WhyReport& report) {
     return json_document([&](llvm::json::OStream& json) {
         json.attribute("files_searched", report.files_searched);
-        json.attributeArray("errors", [&] {
-            for (const LinkError& error : report.errors) {
-                json.object([&] {
-                    write_text_or_null(json, "symbol", error.symbol);
-                    write_text_or_null(json, "declaration", error.declaration);
-                    write_text(json, "cause", name_of(error.cause));
-                    write_text_or_null(json, "found", error.found);
-                    write_text(json, "fix", error.fix);
-                    write_text(json, "message", error.message);
-                    write_text_or_null(json, "asks_for", error.asks_for);
-                    write_text_or_null(json, "found_declaration", error.found_declaration);
-                    write_text_or_null(json, "found_in", error.found_in);
-                    write_text_or_null(json, "file", error.file);
-                    json.attribute("line", error.line);
-                    write_texts(json, "notes", error.notes);
-                });
-            }
-        });
+        write_objects(json, "errors", report.errors, write_error_keys);
     });
+}
+
+}  // namespace
+
+Answer answer_why(std::string_view log, const WhyRequest& request, const OutputForm& form) {
+    const WhyReport report = explain_link_log(log, request);
+    Answer answer{form.format == "json" ? why_json(report) : why_text(report, form.use_colour),
+                  status_of(report.errors.empty())};
+    for (const std::string& warning : report.warnings) answer.say("left out: " + warning);
+    return answer;
 }
 
 }  // namespace convoke

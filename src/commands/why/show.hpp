@@ -1,10 +1,10 @@
 #pragma once
 
 #include "commands/why/why.hpp"
+#include "report/answer.hpp"
 
 namespace convoke {
 
-std::string why_text(const WhyReport& report, bool use_colour);
-std::string why_json(const WhyReport& report);
+Answer answer_why(std::string_view log, const WhyRequest& request, const OutputForm& form);
 
 }  // namespace convoke

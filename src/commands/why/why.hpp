@@ -55,7 +55,6 @@ struct WhyRequest {
     std::vector<std::string> against{};
     /// What is linked for, where the log does not tell.
     std::optional<Target> target{};
-    std::function<void(std::size_t done, std::size_t total)> progress{};
 };
 
 struct WhyReport {

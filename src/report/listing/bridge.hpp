@@ -48,16 +48,15 @@ private:
 /// These throw InputError, which says why there can be no such listing.
 Bridge caller_of(const Call& call, Namer& namer);
 Bridge callee_of(const Call& call, Namer& namer);
-/// `expected` is what the adapter's callers believe.
-Bridge adapter_between(const Call& expected, const Call& existing, Namer& namer);
 
-/// A C function with the same values in another convention. A method's `this` becomes `self`.
-Call in_convention(const Call& call, Convention convention, const Target& target);
+/// The call, if it has a native entry point. A function that is only a type goes by its name.
+Call native_call(const Call& call);
+/// For an argument that must be constructed in its stack slot.
+void refuse_construction(const Call& call);
+
+Dispatch dispatch_to(const Declaration& function);
 
 /// Letters, digits and underscores: `K_m` for `K::m`.
 std::string identifier_for(std::string_view name);
-
-/// A C++ object that may not be moved as bytes, or that someone must destroy.
-bool is_object(const Value& value);
 
 }  // namespace convoke::listing

@@ -12,6 +12,7 @@
 #include "isa/arm64/assembler.hpp"
 #include "isa/riscv64/assembler.hpp"
 #include "isa/x86/assembler.hpp"
+#include "lower/register_names.hpp"
 #include "report/listing/disassembler.hpp"
 
 namespace convoke::listing {
@@ -183,6 +184,12 @@ private:
 };
 
 }  // namespace
+
+RegisterSet Stub::saved_set(Architecture architecture) const {
+    RegisterSet set;
+    for (const Saved& one : saved) set = set | set_of(one.reg, architecture);
+    return set;
+}
 
 Stub compile(const Bridge& bridge, Style style) { return StubCompiler(bridge, style).compile(); }
 

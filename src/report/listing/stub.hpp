@@ -48,6 +48,8 @@ struct Stub {
     std::uint32_t room = 0;
     /// The `argument` of the call's run is a free register.
     bool calls_through_register = false;
+
+    [[nodiscard]] RegisterSet saved_set(Architecture architecture) const;
 };
 
 enum class Syntax : std::uint8_t { att, intel };

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "report/answer.hpp"
+#include "report/facts.hpp"
+#include "report/text.hpp"
+
+namespace convoke {
+
+/// One function, on each of the targets that have it.
+using CallGroup = std::vector<Call>;
+
+std::string explain_text(std::span<const CallGroup> functions, bool use_colour);
+std::string explain_picture(std::span<const CallGroup> functions, const OutputForm& form);
+
+/// The drawing of the stack.
+void write_stack_text(TextWriter& out, const Call& call);
+
+/// One function on several targets, with the differences marked.
+void write_targets_text(TextWriter& out, const CallGroup& calls);
+
+/// The calls that have a Plan.
+std::vector<const Call*> lowered_calls(const CallGroup& calls);
+
+/// Lines up each target's facts by their labels. `absent` is the text where a target has no such fact.
+std::vector<Aspect> line_up(std::vector<std::vector<Fact>> facts, const std::string& absent = {});
+
+/// The convention, each value, the stack and the facts of lowered calls.
+std::vector<Aspect> aspects_of(std::span<const Call* const> calls);
+
+}  // namespace convoke
