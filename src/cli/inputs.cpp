@@ -7,6 +7,7 @@
 
 #include "common/input_error.hpp"
 #include "common/text_file.hpp"
+#include "declaration/keywords.hpp"
 #include "import/compile_commands.hpp"
 #include "import/target_names.hpp"
 #include "runtime/prepare.hpp"
@@ -34,10 +35,10 @@ bool is_path(const std::string& argument) {
 Convention default_convention_named(std::string_view name) {
     if (name.empty()) return Convention::unspecified;
     const std::string_view plain = name.substr(std::min(name.find_first_not_of("_/-"), name.size()));
-    if (plain == "cdecl" || plain == "Gd") return Convention::unspecified;
-    if (plain == "stdcall" || plain == "Gz") return Convention::x86_stdcall;
-    if (plain == "fastcall" || plain == "Gr") return Convention::x86_fastcall;
-    if (plain == "vectorcall" || plain == "Gv") return Convention::x86_vectorcall;
+    for (const Keywords& row : convention_keywords) {
+        if (row.default_switch.empty() || (plain != row.default_switch && plain != name_of(row.convention))) continue;
+        return row.convention == Convention::x86_cdecl ? Convention::unspecified : row.convention;
+    }
     throw InputError(fmt::format(
         "'{}' cannot be a default convention. Use cdecl, stdcall (/Gz), fastcall (/Gr) or vectorcall (/Gv).", name));
 }

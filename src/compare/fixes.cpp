@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "compare/pairing.hpp"
-#include "lower/undecorate.hpp"
+#include "declaration/keywords.hpp"
 
 namespace convoke {
 namespace {
@@ -27,7 +27,7 @@ std::optional<std::string> change_of_convention(const Diff& diff) {
     caller.signature.convention = convention;
     caller.signature.regparm = 0;
     if (!is_cured(diff, caller)) return std::nullopt;
-    const std::string_view dotnet = caller.target.system == System::windows ? dotnet_name_of(convention) : "";
+    const std::string_view dotnet = caller.target.system == System::windows ? keywords_of(convention).dotnet : "";
     return format("Declare the caller's side {}, as the callee is{}.", keyword,
                   dotnet.empty() ? "" : format(" (in C#, CallingConvention.{})", dotnet));
 }

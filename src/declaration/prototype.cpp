@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "lower/undecorate.hpp"
+#include "declaration/keywords.hpp"
 
 namespace convoke {
 namespace {

@@ -8,8 +8,7 @@
 #include "common/input_error.hpp"
 #include "import/builtin_types.hpp"
 #include "lower/conventions.hpp"
-#include "lower/undecorate.hpp"
-#include "symbols/pasted.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke {
 namespace {
@@ -20,7 +19,7 @@ using fmt::format;
 constexpr Type any_class{.kind = Kind::struct_type, .traits = {.is_cxx = true}, .size = 64};
 
 /// Throws InputError, naming a type that the name does not describe.
-Declaration function_of(const Demangled& demangled, const Target& target) {
+Declaration function_of(const SymbolName& demangled, const Target& target) {
     Declaration function{.name = demangled.name, .declaration = demangled.declaration, .target = target};
     function.signature = {
         .is_variadic = demangled.is_variadic, .kind = demangled.function_kind, .convention = demangled.convention};
@@ -33,14 +32,16 @@ Declaration function_of(const Demangled& demangled, const Target& target) {
         function.add_param({"this", demangled.scope + " *"}, builtin_type("void *", target));
     for (const MangledType& type : demangled.params) function.add_param({.type = type.text}, find(type));
     const MangledType result = demangled.result.value_or(MangledType{"unknown", "void"});
-    const bool is_any_class = result.is_class && demangled.function_kind == FunctionKind::method;
+    // Under vectorcall a struct of floats or vectors may come back in registers.
+    const bool is_any_class = result.is_class && demangled.function_kind == FunctionKind::method &&
+                              demangled.convention != Convention::x86_vectorcall;
     function.result_type = result.text;
     function.signature.result = is_any_class ? &any_class : find(result);
     return function;
 }
 
 /// The convention that a keyword, or its absence, comes to on the target.
-Convention convention_of(Demangled demangled, const Target& target) {
+Convention convention_of(SymbolName demangled, const Target& target) {
     demangled.params.clear();
     demangled.result.reset();
     const Call call = plan_call(function_of(demangled, target));
@@ -49,16 +50,22 @@ Convention convention_of(Demangled demangled, const Target& target) {
 
 class Reader {
 public:
-    Reader(SymbolText text, const Target& target, bool is_chosen)
+    Reader(SymbolName text, const Target& target, bool is_chosen)
         : text_(std::move(text)), given_(target), is_chosen_(is_chosen) {}
 
     SymbolReport run() {
-        out_ = {.symbol = text_.whole, .is_import = text_.is_import, .version = text_.version};
-        if (text_.core.starts_with('?')) {
+        if (text_.kind == SymbolKind::data) {
+            take(text_);
+            out_.target = given_.system == System::windows ? given_ : *find_target("i686-windows-msvc");
+        } else if (scheme_of(text_.name) == Scheme::microsoft) {
             read_microsoft();
         } else if (!read_rust() && !read_itanium()) {
             read_c();
         }
+        out_.symbol = text_.symbol;
+        out_.is_import = text_.is_import;
+        out_.version = text_.version;
+        if (!out_.call) out_.assumptions.clear();
         if (is_chosen_ && out_.target != given_) {
             note(format("{} has no names of this form, so it is read for {}.", given_.name, out_.target.name));
         }
@@ -69,10 +76,12 @@ public:
     }
 
 private:
+    void take(const SymbolName& name) { static_cast<SymbolName&>(out_) = name; }
     void note(std::string sentence) { out_.notes.push_back(std::move(sentence)); }
 
     void note_open_target(std::string_view others) {
-        if (!is_chosen_) note(format("The name would be the same on {}. Choose with --target.", others));
+        if (!is_chosen_)
+            note(format("The name would be the same on {}. Choose with {}.", others, setting_name(Setting::target)));
     }
 
     /// The chosen target, then the named ones that resemble it most. An empty name is the default target.
@@ -93,7 +102,7 @@ private:
     }
 
     void read_microsoft() {
-        const std::optional<Demangled> demangled = demangle_microsoft(text_.core);
+        const std::optional<SymbolName> demangled = demangle_microsoft(text_.name);
         if (!demangled) {
             throw InputError(
                 "LLVM's demangler rejects it as a Microsoft C++ name. Check that none of it is cut off, and put it in "
@@ -102,21 +111,20 @@ private:
         const auto list = candidates({"i686-windows-msvc", "x86_64-windows-msvc"});
         out_.target = *std::ranges::find_if(list, [&](const Target& target) {
             return target.cxx_abi == CxxAbi::microsoft &&
-                   demangled->pointer_size.value_or(target.pointer_size()) == target.pointer_size();
+                   (demangled->pointer_size == 0 || demangled->pointer_size == target.pointer_size());
         });
-        out_.scheme = "Microsoft C++";
-        if (demangled->kind == SymbolKind::function && demangled->pointer_size != 4) {
-            note_open_target(demangled->pointer_size ? "aarch64-windows-msvc" : "64-bit Windows");
-        }
-        place(*demangled);
+        take(*demangled);
+        if (out_.pointer_size != 4)
+            note_open_target(out_.pointer_size == 8 ? "aarch64-windows-msvc" : "64-bit Windows");
+        place();
     }
 
     bool read_rust() {
         static const llvm::Regex legacy("^_?_ZN.*17h[0-9a-f]{16}E");
-        const std::string_view name = std::string_view(text_.core).substr(text_.core.starts_with("__") ? 1 : 0);
-        if (!name.starts_with("_R") && !legacy.match(text_.core)) return false;
+        const std::string_view name = std::string_view(text_.name).substr(text_.name.starts_with("__") ? 1 : 0);
+        if (!name.starts_with("_R") && !legacy.match(text_.name)) return false;
         if (!llvm::nonMicrosoftDemangle(name, out_.name)) return false;
-        out_.scheme = "Rust";
+        out_.scheme = Scheme::rust;
         out_.target = given_;
         out_.obstacle = "Rust's own convention is not stable, and its names hold no parameters";
         return true;
@@ -125,54 +133,53 @@ private:
     bool read_itanium() {
         for (const Target& target :
              candidates({"", "x86_64-linux-gnu", "x86_64-windows-gnu", "arm64-apple-macos", "i686-windows-gnu"})) {
-            const std::optional<Undecorated> plain = undecorate(text_.core, target);
+            const std::optional<SymbolName> plain = undecorate(text_.name, target);
             if (!plain || target.cxx_abi != CxxAbi::itanium) continue;
             // Linkers and export tables show such names without the target's underscore.
-            const std::string name =
-                (plain->name.starts_with('Z') && text_.core.starts_with("_Z") ? "_" : "") + std::string(plain->name);
-            std::optional<Demangled> demangled = demangle_itanium(name);
+            if (!plain->name.starts_with("_Z") && !text_.name.starts_with("_Z")) continue;
+            const std::optional<SymbolName> demangled = demangle_itanium(text_.name);
             if (!demangled) continue;
-            if (plain->argument_bytes) demangled->convention = plain->convention;
+            take(*demangled);
+            if (plain->argument_bytes) out_.convention = plain->convention;
             out_.target = target;
-            out_.scheme = "Itanium C++";
             out_.argument_bytes = plain->argument_bytes;
             if (demangled->kind == SymbolKind::function && !plain->argument_bytes) {
                 note_open_target(target.system == System::apple ? "x86_64-apple-macos and i686-windows-gnu"
                                                                 : "other targets");
             }
-            settle_this(*demangled);
-            place(*demangled);
+            settle_this();
+            place();
             return true;
         }
         return false;
     }
 
     /// The N of `@N` counts `this`, and so tells whether there is one.
-    void settle_this(Demangled& demangled) const {
-        if (demangled.is_kind_known || !out_.argument_bytes) return;
+    void settle_this() {
+        if (out_.is_kind_known || !out_.argument_bytes) return;
         std::uint32_t bytes = 0;
-        for (const MangledType& parameter : demangled.params) {
+        for (const MangledType& parameter : out_.params) {
             const Type* type = builtin_type(parameter.builtin, out_.target);
             if (type == nullptr) return;
             bytes += align_up(type->size, out_.target.pointer_size());
         }
-        demangled.is_kind_known = true;
-        if (bytes == *out_.argument_bytes) demangled.function_kind = FunctionKind::plain;
+        out_.is_kind_known = true;
+        if (bytes == *out_.argument_bytes) out_.function_kind = FunctionKind::plain;
     }
 
     void read_c() {
         static const llvm::Regex looks_mangled("^_?_Z([0-9]|N[0-9KS]|St|T[VIS])[^@]*$");
-        const auto as_chosen = is_chosen_ ? undecorate(text_.core, given_) : std::nullopt;
-        if (looks_mangled.match(text_.core) && !(as_chosen && as_chosen->name.starts_with('Z'))) {
+        const auto as_chosen = is_chosen_ ? undecorate(text_.name, given_) : std::nullopt;
+        if (looks_mangled.match(text_.name) && !(as_chosen && as_chosen->name.starts_with('Z'))) {
             throw InputError(
                 "it starts like an Itanium C++ name but LLVM's demangler rejects it. Check that none of it is cut off");
         }
         for (const Target& target : candidates({"i686-windows-msvc", "", "x86_64-linux-gnu", "x86_64-windows-msvc"})) {
-            const std::optional<Undecorated> plain = undecorate(text_.core, target);
+            const std::optional<SymbolName> plain = undecorate(text_.name, target);
             if (!plain) continue;
             const bool is_far_fetched =
                 plain->is_export_name ? !plain->argument_bytes
-                                      : text_.is_import && plain->name == text_.core && target.pointer_size() == 4;
+                                      : text_.is_import && plain->name == text_.name && target.pointer_size() == 4;
             if (is_far_fetched && !(is_chosen_ && target == given_)) continue;
             out_.target = target;
             return describe_c(*plain);
@@ -180,11 +187,8 @@ private:
         throw InputError("no target decorates names this way. After a last @ comes a count of bytes, a multiple of 4");
     }
 
-    void describe_c(const Undecorated& plain) {
-        out_.name = plain.name;
-        out_.scheme = "C";
-        out_.convention = plain.convention;
-        out_.argument_bytes = plain.argument_bytes;
+    void describe_c(const SymbolName& plain) {
+        take(plain);
         out_.obstacle = "a C name holds no types";
         if (plain.argument_bytes) {
             out_.kind = SymbolKind::function;
@@ -193,8 +197,8 @@ private:
                        "hidden result pointer, so the callee may pop another number.",
                        *plain.argument_bytes, out_.target.pointer_size()));
             if (plain.is_export_name)
-                note(format("A MinGW DLL exports it so; in an object file it is _{}.", text_.core));
-            if (*plain.argument_bytes % 8 == 0 && text_.core.find("@@") != std::string::npos)
+                note(format("A MinGW DLL exports it so; in an object file it is _{}.", text_.name));
+            if (*plain.argument_bytes % 8 == 0 && text_.name.find("@@") != std::string::npos)
                 note_open_target("64-bit Windows");
         } else if (plain.is_export_name) {
             note("A DLL may export a function of any convention under its bare name.");
@@ -202,61 +206,56 @@ private:
             out_.convention = conventions_of(out_.target).front();
             note("Names hold no convention on this target. This is its default, which an attribute may override.");
         } else {
-            if (plain.name != text_.core)
+            if (plain.name != text_.name)
                 note("A variable, or a function with GCC's regparm or thiscall, has the same name.");
-            note_open_target(plain.name == text_.core ? "any target, for a C name in capitals"
+            note_open_target(plain.name == text_.name ? "any target, for a C name in capitals"
                                                       : "Apple's systems; on Linux the underscore is part of the name");
         }
     }
 
-    void place(const Demangled& demangled) {
-        out_.name = demangled.name;
-        out_.kind = demangled.kind;
-        out_.declaration = demangled.declaration;
-        out_.obstacle = demangled.obstacle;
-        if (demangled.kind != SymbolKind::function) return;
-        const bool is_open = demangled.convention == Convention::unspecified;
+    void place() {
+        if (out_.kind != SymbolKind::function) return;
+        const bool is_open = out_.convention == Convention::unspecified;
         if (is_open && !out_.obstacle.empty()) return;
-        out_.convention = convention_of(demangled, out_.target);
+        const SymbolName written = out_;
+        out_.convention = convention_of(written, out_.target);
         if (!out_.obstacle.empty()) return;
         try {
-            Declaration function = function_of(demangled, out_.target);
-            function.link_name = {text_.core, true};
+            Declaration function = function_of(written, out_.target);
+            function.link_name = {text_.name, true};
             Call call = plan_call(std::move(function));
             if (!call.is_lowered()) throw InputError(call.function.error);
-            if (!demangled.result) call.plan.result.rule = {};
+            if (!out_.result) call.plan.result.rule = {};
             out_.call = std::move(call);
         } catch (const InputError& error) {
             out_.obstacle = error.what();
             return;
         }
-        list_assumptions(demangled, is_open);
+        list_assumptions(is_open);
     }
 
-    void list_assumptions(const Demangled& demangled, bool is_convention_open) {
+    void list_assumptions(bool is_convention_open) {
         std::vector<std::string>& list = out_.assumptions;
-        if (!demangled.result) {
+        if (!out_.result) {
             list.emplace_back(
                 "The result, which the name omits, needs no hidden pointer. One could shift the arguments.");
         }
-        if (!demangled.is_kind_known) {
+        if (!out_.is_kind_known) {
             list.push_back(
                 format("It is a method of '{}'. A static method or a namespace's function has the same name, "
                        "and no 'this'.",
-                       demangled.scope));
+                       out_.scope));
         }
-        out_.is_decided = list.empty();
-        if (demangled.result && demangled.result->is_class) {
-            list.push_back(format("'{}' is a plain struct. Any other class comes back in the same place.",
-                                  demangled.result->text));
+        if (out_.result && out_.result->is_class) {
+            note(format("'{}' is shown as a plain struct. Any other class comes back in the same place.",
+                        out_.result->text));
         }
         if (is_convention_open && out_.target.architecture == Architecture::x86_32) {
             list.emplace_back("No attribute changes the convention, which the name would not show.");
         }
-        list.insert(list.end(), demangled.assumptions.begin(), demangled.assumptions.end());
     }
 
-    SymbolText text_;
+    SymbolName text_;
     const Target& given_;
     bool is_chosen_;
     SymbolReport out_;
@@ -266,9 +265,9 @@ private:
 
 SymbolReport explain_symbol(std::string_view typed, const Target& target, bool is_chosen) {
     try {
-        return Reader(read_symbol_text(typed), target, is_chosen).run();
+        return Reader(unwrap_symbol(typed), target, is_chosen).run();
     } catch (const InputError& error) {
-        return {.symbol = std::string(typed), .error = error.what()};
+        return {{.symbol = std::string(typed)}, error.what()};
     }
 }
 

@@ -1,41 +1,27 @@
 #pragma once
 
 #include "declaration/call.hpp"
-#include "symbols/decorated.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke {
 
 /// What `convoke symbol` says about one name.
-struct SymbolReport {
-    /// As given, without quotes.
-    std::string symbol{};
-    /// Why it cannot be read. Nothing else is set then.
+struct SymbolReport : SymbolName {
+    /// Why it cannot be read. Only `symbol` is set then.
     std::string error{};
-
-    std::string name{};
-    SymbolKind kind = SymbolKind::unknown;
-    /// `C`, `Itanium C++`, `Microsoft C++` or `Rust`.
-    std::string_view scheme{};
     Target target{};
-    /// Unspecified where the name does not tell, and for data.
-    Convention convention = Convention::unspecified;
-    /// Empty for a C name.
-    std::string declaration{};
-    /// The N of `@N`.
-    std::optional<std::uint32_t> argument_bytes{};
-    bool is_import = false;
-    std::string version{};
-
-    /// The placement, where the name holds enough for one.
+    /// The placement, where the name holds enough for one. It rests on `assumptions`.
     std::optional<Call> call{};
-    /// False when `call` rests on an assumption that is often wrong, as about an Itanium name's result.
-    bool is_decided = false;
-    /// Why there is no `call`.
-    std::string obstacle{};
-    /// What `call` takes for granted, and what else there is to say, in sentences.
-    std::vector<std::string> assumptions{};
+    /// What else there is to say, in sentences.
     std::vector<std::string> notes{};
+
+    [[nodiscard]] bool is_decided() const { return call && assumptions.empty(); }
 };
+
+constexpr std::string_view name_of(Scheme scheme) {
+    return std::to_array<std::string_view>(
+        {"C", "Itanium C++", "Microsoft C++", "Rust"})[static_cast<std::size_t>(scheme)];
+}
 
 constexpr std::string_view name_of(SymbolKind kind) {
     return std::to_array<std::string_view>({"function", "data", "unknown"})[static_cast<std::size_t>(kind)];

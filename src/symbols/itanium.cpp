@@ -2,7 +2,7 @@
 #include <llvm/Demangle/ItaniumDemangle.h>
 #include <llvm/Support/Allocator.h>
 
-#include "symbols/decorated.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke::itanium_names {
 namespace {
@@ -94,7 +94,7 @@ std::string builtin_of(const Node* type, Printer& printer) {
 
 MangledType type_of(const Node* type, Printer& printer) { return {printer.print(*type), builtin_of(type, printer)}; }
 
-void add_parameter(const Node* type, Demangled& out) {
+void add_parameter(const Node* type, SymbolName& out) {
     Printer printer;
     if (type->getKind() != Node::KParameterPackExpansion) {
         MangledType parameter = type_of(type, printer);
@@ -129,7 +129,7 @@ ScopedName split(const Node* name, const Node* scope = nullptr) {
     }
 }
 
-void read_kind(const FunctionEncoding& function, Demangled& out) {
+void read_kind(const FunctionEncoding& function, SymbolName& out) {
     const auto [scope, name] = split(function.getName());
     if (scope == nullptr) return;
     out.scope = text_of(*scope);
@@ -138,8 +138,8 @@ void read_kind(const FunctionEncoding& function, Demangled& out) {
             out.function_kind = is_destructor ? FunctionKind::destructor : FunctionKind::constructor;
             if (variant == 2)
                 out.assumptions.emplace_back("The class has no virtual base, which would add a parameter.");
-            if (variant == 0)
-                out.assumptions.emplace_back("This is the deleting destructor, which also frees the object.");
+            if (variant > 2) out.obstacle = "the compiler made this variant for its own use";
+            // The deleting destructor returns nothing, where the others may return `this`.
             if (variant == 0) out.function_kind = FunctionKind::method;
         });
         out.result = {"void", "void"};
@@ -160,7 +160,7 @@ void read_kind(const FunctionEncoding& function, Demangled& out) {
     }
 }
 
-void read_function(const FunctionEncoding& function, Demangled& out) {
+void read_function(const FunctionEncoding& function, SymbolName& out) {
     out.kind = SymbolKind::function;
     out.name = text_of(*function.getName());
     read_kind(function, out);
@@ -170,7 +170,7 @@ void read_function(const FunctionEncoding& function, Demangled& out) {
     for (const Node* type : function.getParams()) add_parameter(type, out);
 }
 
-void read_node(const Node* node, Demangled& out) {
+void read_node(const Node* node, SymbolName& out) {
     if (node->getKind() == Node::KFunctionEncoding) return read_function(as<FunctionEncoding>(node), out);
     if (node->getKind() == Node::KDotSuffix) {
         as<DotSuffix>(node).match([&](const Node* original, std::string_view) { read_node(original, out); });
@@ -180,7 +180,8 @@ void read_node(const Node* node, Demangled& out) {
             if (what.find("thunk") != std::string_view::npos) {
                 read_node(subject, out);
                 out.is_kind_known = true;
-            } else if (what.find("routine") != std::string_view::npos || what.starts_with("invocation")) {
+            } else if (what.find("routine") != std::string_view::npos || what.starts_with("invocation") ||
+                       what.starts_with("transaction") || what.starts_with("initializer")) {
                 out.kind = SymbolKind::function;
                 out.obstacle = "the compiler made this function for its own use";
             }
@@ -188,13 +189,15 @@ void read_node(const Node* node, Demangled& out) {
     }
 }
 
-std::optional<Demangled> demangle(std::string_view symbol) {
-    if (!symbol.starts_with("_Z")) return std::nullopt;
+std::optional<SymbolName> read_name(std::string_view symbol) {
+    if (scheme_of(symbol) != Scheme::itanium) return std::nullopt;
+    symbol.remove_prefix(symbol.find("_Z"));
+    symbol = symbol.substr(0, symbol.find('@'));
     ManglingParser<Arena> parser(symbol.begin(), symbol.end());
     const Node* root = parser.parse();
     if (root == nullptr) return std::nullopt;
     if (parser.ASTAllocator.weight_of(root) >= max_symbol_parts) refuse_expansion();
-    Demangled out{.declaration = text_of(*root)};
+    SymbolName out{.scheme = Scheme::itanium, .kind = SymbolKind::data, .declaration = text_of(*root)};
     out.name = out.declaration;
     read_node(root, out);
     return out;
@@ -203,6 +206,6 @@ std::optional<Demangled> demangle(std::string_view symbol) {
 }  // namespace
 }  // namespace convoke::itanium_names
 
-std::optional<convoke::Demangled> convoke::demangle_itanium(std::string_view symbol) {
-    return itanium_names::demangle(symbol);
+std::optional<convoke::SymbolName> convoke::demangle_itanium(std::string_view symbol) {
+    return itanium_names::read_name(symbol);
 }

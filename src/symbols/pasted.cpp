@@ -1,10 +1,8 @@
-#include "symbols/pasted.hpp"
-
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "common/input_error.hpp"
-#include "symbols/decorated.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke {
 namespace {
@@ -39,15 +37,23 @@ bool is_symbol_character(char c) { return llvm::isAlnum(c) || !llvm::isASCII(c) 
 
 }  // namespace
 
-SymbolText read_symbol_text(std::string_view typed) {
+SymbolName unwrap_symbol(std::string_view typed) {
     StringRef text = find_symbol(typed);
     if (text.empty()) throw InputError("it is empty. Give a symbol, such as _f@8");
     if (text.size() > max_symbol_length)
         throw InputError(fmt::format("it is longer than {} characters", max_symbol_length));
-    SymbolText symbol{.whole = text.str()};
+    SymbolName symbol{.symbol = text.str()};
+    if (text.starts_with("#") || text.starts_with("__imp_aux_") || text.contains("_thunk$") ||
+        (text.contains('?') && text.contains("@$$h"))) {
+        throw InputError(
+            "it is a name of Arm64EC, whose calls differ from those of x86-64 and of Arm 64, and are not modelled");
+    }
     // MinGW's linker drops the first underscore when it quotes a name.
     symbol.is_import = text.consume_front("__imp_") || text.consume_front("_imp_");
-    if (!text.starts_with("?")) {
+    // Microsoft's compiler names a constant after its bits.
+    if (llvm::is_contained({"__real@", "__xmm@", "__ymm@", "__zmm@"}, text.take_front(text.find('@') + 1))) {
+        symbol.kind = SymbolKind::data;
+    } else if (!text.starts_with("?")) {
         if (text.empty() || !llvm::all_of(text, is_symbol_character) || llvm::isDigit(text.front())) {
             throw InputError(
                 "it is not a symbol. Give the name as the object file has it, such as _f@8, _Z1fi or "
@@ -59,7 +65,7 @@ SymbolText read_symbol_text(std::string_view typed) {
             text = name.rtrim('@');
         }
     }
-    symbol.core = text.str();
+    symbol.name = text.str();
     return symbol;
 }
 

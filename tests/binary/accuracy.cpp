@@ -10,8 +10,8 @@
 #include "lower/conventions.hpp"
 #include "lower/fit.hpp"
 #include "lower/lower.hpp"
-#include "lower/undecorate.hpp"
 #include "support/process.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke::testing {
 namespace {
@@ -24,7 +24,7 @@ const Target& win32 = *find_target("i686-windows-gnu");
 std::map<std::string, std::optional<std::uint32_t>, std::less<>> decorated_pops(const Binary& library) {
     std::map<std::string, std::optional<std::uint32_t>, std::less<>> pops;
     for (const Symbol& symbol : library.symbols()) {
-        const std::optional<Undecorated> plain = undecorate(symbol.name, win32);
+        const std::optional<SymbolName> plain = undecorate(symbol.name, win32);
         if (!symbol.is_function || symbol.forwarder.empty() || !plain || plain->convention != Convention::x86_stdcall)
             continue;
         const auto [known, is_new] = pops.emplace(plain->name, plain->argument_bytes);
@@ -64,7 +64,7 @@ void compare_library(const fs::path& dll, const fs::path& imports, const fs::pat
             ++accuracy.agreed;
         } else {
             const bool is_wine = has_own_name(symbol, [&](std::string_view own) {
-                const std::optional<Undecorated> plain = undecorate(own, win32);
+                const std::optional<SymbolName> plain = undecorate(own, win32);
                 return plain && !own.starts_with("___wine_stub_") && plain->argument_bytes.value_or(0) == seen;
             });
             (is_wine ? accuracy.wine_differs : accuracy.wrong).push_back(fmt::format("{}: ret {}", name, *seen));
@@ -176,7 +176,7 @@ void measure_reads(const std::string& path, ReadsAccuracy& accuracy) {
         if (!evidence.code || !evidence.debug || !evidence.debug->is_exact) continue;
         const Target& target = *binary.members()[symbol.member].target;
         Signature signature = evidence.debug->signature;
-        const std::optional<Undecorated> plain = undecorate(symbol.name, target);
+        const std::optional<SymbolName> plain = undecorate(symbol.name, target);
         if (plain && plain->argument_bytes) signature.convention = plain->convention;
         std::vector<Value> values(signature.params.size());
         Plan plan{.params = values};

@@ -29,7 +29,7 @@ std::string summary(const std::string& symbol, const char* target = nullptr) {
     if (!report.error.empty()) return "error: " + report.error;
     return fmt::format("{} | {} | {} | {} | {}", report.name, convention_name(report), report.target.name,
                        report.argument_bytes ? std::to_string(*report.argument_bytes) : "-",
-                       report.call ? (report.is_decided ? "" : "~") + places_of(*report.call) : "-");
+                       report.call ? (report.is_decided() ? "" : "~") + places_of(*report.call) : "-");
 }
 
 TEST(Symbol, ReadsNamesWithoutATarget) {
@@ -56,6 +56,22 @@ TEST(Symbol, ReadsNamesWithoutATarget) {
         {"?size@View@@QAG?AUSize@@XZ", "View::size | stdcall | i686-windows-msvc | - | stack +0; pops 8"},
         {"?f@@YAXUS@@@Z", "f | cdecl | i686-windows-msvc | - | -"},
         {"?f@@YA?AUS@@XZ", "f | cdecl | i686-windows-msvc | - | -"},
+        {"?equal_to@Collator@icu_78@@QEBA@XZ", "icu_78::Collator::equal_to | win64 | x86_64-windows-msvc | - | -"},
+        {"?f@@YA?A?<auto>@@XZ", "f | cdecl | i686-windows-msvc | - | -"},
+        {"?f@@YGXW4E@@H@Z", "f | stdcall | i686-windows-msvc | - | ~stack +0; stack +4; pops 8"},
+        {"??0K@@QAE@H@Z", "K::K | thiscall | i686-windows-msvc | - | ~ecx; stack +0; pops 4"},
+        {"??0K@@QAA@M@Z", "K::K | cdecl | i686-windows-msvc | - | -"},
+        {"??1K@@QAE@XZ", "K::~K | thiscall | i686-windows-msvc | - | ecx; pops 0"},
+        {"?m@K@@QEAAXPAH@Z", "K::m | win64 | x86_64-windows-msvc | - | -"},
+        {"?m@K@@QEAA?AT__m128@@XZ", "K::m | win64 | x86_64-windows-msvc | - | -"},
+        {"?m@K@@QEAQ?AUS@@XZ", "K::m | vectorcall | x86_64-windows-msvc | - | -"},
+        {"?f@@YAXP8K@@EAAXXZ@Z", "f | win64 | x86_64-windows-msvc | - | -"},
+        {"?f@@YAXP6APEAXXZ@Z", "f | win64 | x86_64-windows-msvc | - | rcx; pops 0"},
+        {"?f@?$K@PEAH@@SAXH@Z", "K<int *>::f | win64 | x86_64-windows-msvc | - | rcx; pops 0"},
+        {"__real@40000000", "__real@40000000 | none | i686-windows-msvc | - | -"},
+        {"_ZN1KC2Ed", "K::K | sysv64 | x86_64-linux-gnu | - | ~rdi; xmm0; pops 0"},
+        {"_ZN1KD0Ev", "K::~K | sysv64 | x86_64-linux-gnu | - | rdi; pops 0"},
+        {"_ZN1KC4Ed", "K::K | unknown | x86_64-linux-gnu | - | -"},
         {"?count@@3HA", "count | none | i686-windows-msvc | - | -"},
         {"??_7K@@6B@", "K::`vftable' | none | i686-windows-msvc | - | -"},
         {"??_7D@@6BB@@@", "D::`vftable' | none | i686-windows-msvc | - | -"},
@@ -104,6 +120,10 @@ TEST(Symbol, RefusesWhatIsNoSymbol) {
          {"", "?f@@YA", "?f@@YAHXZjunk", "_ZN1K1m", "int f(void)", "_f@7", "@8", "__imp_", "_f@99999999999"}) {
         EXPECT_THAT(summary(bad), ::testing::StartsWith("error")) << bad;
     }
+    for (const char* managed : {"?GetHashCode@Object@Platform@@QE$AAAHXZ", "?f@@YAXP$AAVS@@@Z", "?f@@$$FYAHXZ"})
+        EXPECT_THAT(summary(managed), HasSubstr("C++/CX")) << managed;
+    for (const char* emulated : {"#foo", "?f@@$$hYAHXZ", "__imp_aux_foo", "$iexit_thunk$cdecl$v$v"})
+        EXPECT_THAT(summary(emulated), HasSubstr("Arm64EC")) << emulated;
     EXPECT_THAT(summary("_Z1f" + std::string(20000, 'P') + "i"), HasSubstr("longer than"));
     std::string doubling = "_Z1f1A1BIS_S_E";
     for (const char last : std::string("123456789ABCDEFGHIJKLMNOPQRSTUVW"))

@@ -1,8 +1,7 @@
 #include "binary/code/runtime_names.hpp"
 
-#include <charconv>
-
 #include "binary/code/lift.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke::binary {
 namespace {
@@ -72,11 +71,9 @@ unsigned helper_registers(std::string_view name) {
 }
 
 std::optional<std::uint32_t> decorated_bytes(std::string_view name) {
-    const std::size_t at = name.rfind('@');
-    std::uint32_t bytes = 0;
-    if (!name.starts_with('_') || at == name.npos) return std::nullopt;
-    const auto [end, error] = std::from_chars(name.data() + at + 1, name.data() + name.size(), bytes);
-    return error == std::errc{} && end == name.data() + name.size() ? std::optional(bytes) : std::nullopt;
+    const std::optional<SymbolName> plain = undecorate(name, *find_target("i686-windows-msvc"));
+    return plain && plain->convention == Convention::x86_stdcall && !plain->is_export_name ? plain->argument_bytes
+                                                                                           : std::nullopt;
 }
 
 }  // namespace convoke::binary

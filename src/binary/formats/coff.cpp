@@ -2,6 +2,7 @@
 #include <llvm/Object/COFFImportFile.h>
 
 #include "binary/formats/object.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke::binary {
 namespace {
@@ -186,8 +187,7 @@ private:
     /// Whether MinGW built it, if anything tells.
     [[nodiscard]] std::optional<bool> toolchain(std::span<const Symbol> symbols) const {
         for (const Symbol& symbol : symbols) {
-            if (symbol.name.starts_with('?')) return false;
-            if (symbol.name.starts_with("_Z") || symbol.name.starts_with("__Z")) return true;
+            if (const Scheme scheme = scheme_of(symbol.name); scheme != Scheme::c) return scheme == Scheme::itanium;
         }
         for (const StringRef name : {".eh_frame", ".eh_fram", ".rdata$zzz", ".idata$7", ".CRT"}) {
             if (section_named(name) && (name != ".CRT" || section_named(".edata"))) return true;

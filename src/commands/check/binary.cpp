@@ -81,7 +81,7 @@ public:
         } else if (const std::string near = suggest(declared); !near.empty()) {
             problem.message += format("; the nearest name is {}", near);
             problem.evidence = {format("{} exports {}.", file_, exports_.named(near).name)};
-            if (!demangled(near) || declared.import) problem.corrected = Corrector(declared).renamed(near);
+            if (!demangle(near) || declared.import) problem.corrected = Corrector(declared).renamed(near);
             problem.advice =
                 "Check that this is the function meant, and that the library is the version that the declarations are "
                 "for.";
@@ -210,13 +210,13 @@ private:
 
     void explain_namesakes(Problem& problem, const Caller& declared, std::span<const Symbol* const> namesakes) const {
         for (const Symbol* symbol : namesakes.first(std::min<std::size_t>(namesakes.size(), 4))) {
-            const std::optional<Demangled> cxx = demangled(symbol->name);
+            const std::optional<SymbolName> cxx = demangle(symbol->name);
             problem.evidence.push_back(
                 format("{} exports {}{}.", file_, symbol->name, cxx ? ", which is " + cxx->declaration : ""));
         }
         const Symbol& symbol = *namesakes.front();
-        const std::optional<Demangled> has = demangled(symbol.name);
-        const std::optional<Demangled> wants = demangled(lookup_names(declared).back());
+        const std::optional<SymbolName> has = demangle(symbol.name);
+        const std::optional<SymbolName> wants = demangle(lookup_names(declared).back());
         problem.message += format("; the nearest name is {}", symbol.name);
         if (declared.import) {
             problem.corrected =

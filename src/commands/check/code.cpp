@@ -43,7 +43,7 @@ public:
     }
 
 private:
-    void examine_name(const Undecorated& name) {
+    void examine_name(const SymbolName& name) {
         const Decoration wanted = decoration_of(call_.function.signature, target_, plan_);
         if (name.argument_bytes == wanted.argument_bytes &&
             (!name.argument_bytes || name.convention == plan_.convention)) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/check/verdict.hpp"
-#include "lower/undecorate.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke::check {
 
@@ -17,7 +17,7 @@ struct Sighting {
     const Symbol& symbol;
     std::optional<CodeEvidence> code{};
     /// What the symbol's decoration says, if anything.
-    std::optional<Undecorated> name{};
+    std::optional<SymbolName> name{};
     bool is_caller_managed = false;
     /// The caller derives the decorated name from its declaration, so another decoration is not found.
     bool must_match_name = false;

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "commands/check/layouts.hpp"
+#include "declaration/keywords.hpp"
 #include "lower/conventions.hpp"
-#include "lower/undecorate.hpp"
 
 namespace convoke::check {
 namespace {
@@ -36,7 +36,8 @@ std::optional<dotnet::CallStyle> style_for(const Call& native, dotnet::CallStyle
     const Declaration& function = native.function;
     const bool is_method = function.signature.kind != FunctionKind::plain;
     if (function.target.architecture == Architecture::x86_32) {
-        const std::optional<CallingConvention> named = dotnet::convention_named(dotnet_name_of(native.plan.convention));
+        const std::optional<CallingConvention> named =
+            dotnet::convention_named(keywords_of(native.plan.convention).dotnet);
         if (!named) return std::nullopt;
         style.convention = *named;
     } else if (native.plan.convention != conventions_of(function.target).front()) {

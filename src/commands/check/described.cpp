@@ -91,6 +91,7 @@ Described describe_function(const Caller& declared, const Sighting& sighting,
         if (!report.call || report.target.architecture != built_for.architecture) return {};
         described.source = fmt::format("The name {} stands for", sighting.symbol.name);
         if (report.target.cxx_abi == CxxAbi::microsoft) {
+            if (!report.is_decided()) return {};
             described.candidates = {report.call->function};
             // The name gives a class result no layout, so the binding's own stands in.
             Signature& signature = described.candidates[0].signature;

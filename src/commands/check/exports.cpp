@@ -23,8 +23,8 @@ Exports::Exports(const Binary& binary, std::span<const Caller> declarations, con
     }
 }
 
-std::optional<Undecorated> Exports::decoration_of(const Symbol& symbol) const {
-    const std::optional<Undecorated> plain = undecorate(symbol.name, target_);
+std::optional<SymbolName> Exports::decoration_of(const Symbol& symbol) const {
+    const std::optional<SymbolName> plain = undecorate(symbol.name, target_);
     if (!plain || plain->argument_bytes) return plain;
     // An export table drops decorations, and a name in capitals need not be Pascal's.
     const bool is_telling = !symbol.is_export_name && !plain->is_export_name && plain->name != symbol.name &&
@@ -33,7 +33,7 @@ std::optional<Undecorated> Exports::decoration_of(const Symbol& symbol) const {
 }
 
 std::string Exports::plain_name(const Symbol& symbol) const {
-    const std::optional<Undecorated> plain = undecorate(symbol.name, target_);
+    const std::optional<SymbolName> plain = undecorate(symbol.name, target_);
     if (!plain || (symbol.is_export_name && !plain->argument_bytes)) return symbol.name;
     return std::string(symbol.is_export_name && symbol.name.starts_with("_Z") ? "_" : "").append(plain->name);
 }
@@ -48,7 +48,7 @@ std::optional<Sighting> Exports::find(const Caller& declared) const {
     for (std::string name : lookup_names(declared)) {
         const std::string whole = name;
         // An `asm` label or an entry point may spell its decoration out.
-        const std::optional<Undecorated> spelled = undecorate(whole, target_);
+        const std::optional<SymbolName> spelled = undecorate(whole, target_);
         const bool is_spelled = spelled && (link_name.is_final || spelled->argument_bytes);
         if (is_spelled) name = spelled->name;
         for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) {
@@ -74,7 +74,7 @@ std::vector<const Symbol*> Exports::namesakes(const Caller& declared) {
         by_source_name_.emplace();
         for (const auto& [name, symbol] : by_name_) {
             if (!symbol->is_function || bound_.contains(symbol)) continue;
-            const std::optional<Demangled> cxx = demangled(name);
+            const std::optional<SymbolName> cxx = demangle(name);
             by_source_name_->emplace(cxx ? cxx->name : name, symbol);
         }
     }

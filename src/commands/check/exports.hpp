@@ -22,7 +22,7 @@ public:
     [[nodiscard]] const Symbol& named(const std::string& name) const { return *by_name_.find(name)->second; }
 
     /// Nothing where a name says nothing of its convention.
-    [[nodiscard]] std::optional<Undecorated> decoration_of(const Symbol& symbol) const;
+    [[nodiscard]] std::optional<SymbolName> decoration_of(const Symbol& symbol) const;
     /// Without the decoration that the target adds.
     [[nodiscard]] std::string plain_name(const Symbol& symbol) const;
 

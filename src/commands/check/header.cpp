@@ -4,7 +4,7 @@
 #include "commands/check/names.hpp"
 #include "commands/check/signatures.hpp"
 #include "commands/check/witness.hpp"
-#include "lower/undecorate.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke::check {
 namespace {
@@ -60,7 +60,7 @@ public:
         const std::string wanted = declared.import ? declared.import->syntax.entry_point : declared.call.function.name;
         if (const Declaration* cxx = find_unbound(source_name(declared)); cxx != nullptr && cxx->needs_symbol) {
             const Call call = plan_call(*cxx);
-            if (!call.is_lowered() || !demangled(call.symbol)) return verdict;
+            if (!call.is_lowered() || !demangle(call.symbol)) return verdict;
             const std::string& symbol = cxx->link_name.text;
             verdict.problems.push_back(
                 {ProblemKind::missing,
@@ -95,7 +95,7 @@ private:
 
     [[nodiscard]] const Declaration* find_linked(const Caller& declared) const {
         for (const std::string& name : lookup_names(declared)) {
-            const std::optional<Undecorated> plain = undecorate(name, target_);
+            const std::optional<SymbolName> plain = undecorate(name, target_);
             const auto found = by_link_name_.find(plain && plain->argument_bytes ? plain->name : name);
             if (found != by_link_name_.end()) return found->second;
         }

@@ -4,7 +4,6 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
-#include "common/input_error.hpp"
 #include "common/suggest.hpp"
 
 namespace convoke::check {
@@ -36,16 +35,6 @@ struct LibraryName {
 
 }  // namespace
 
-std::optional<Demangled> demangled(std::string_view symbol) {
-    try {
-        if (symbol.starts_with('?')) return demangle_microsoft(symbol);
-        if (symbol.starts_with("__Z") || symbol.starts_with("@_Z")) symbol.remove_prefix(1);
-        return symbol.starts_with("_Z") ? demangle_itanium(symbol.substr(0, symbol.find('@'))) : std::nullopt;
-    } catch (const InputError&) {
-        return std::nullopt;
-    }
-}
-
 std::vector<std::string> lookup_names(const Caller& declared) {
     return declared.import ? declared.import->probes : std::vector{declared.call.function.link_name.text};
 }
@@ -53,7 +42,7 @@ std::vector<std::string> lookup_names(const Caller& declared) {
 std::string source_name(const Caller& declared) {
     if (!declared.import) return declared.call.function.name;
     const std::string& entry_point = declared.import->syntax.entry_point;
-    const std::optional<Demangled> cxx = demangled(entry_point);
+    const std::optional<SymbolName> cxx = demangle(entry_point);
     return cxx ? cxx->name : entry_point;
 }
 

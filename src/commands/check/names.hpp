@@ -8,12 +8,9 @@
 #include <vector>
 
 #include "commands/check/check.hpp"
-#include "symbols/decorated.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke::check {
-
-/// Reads a C++ name of either scheme, also with the `_` and `@N` that some targets add to Itanium's.
-std::optional<Demangled> demangled(std::string_view symbol);
 
 /// The names by which a declaration is looked up, in order, without decoration.
 std::vector<std::string> lookup_names(const Caller& declared);

@@ -5,6 +5,7 @@
 
 #include "commands/check/code.hpp"
 #include "commands/check/corrections.hpp"
+#include "declaration/keywords.hpp"
 #include "declaration/places.hpp"
 #include "import/builtin_types.hpp"
 #include "lower/conventions.hpp"

@@ -14,8 +14,7 @@
 #include "lower/conventions.hpp"
 #include "lower/fit.hpp"
 #include "lower/lower.hpp"
-#include "lower/undecorate.hpp"
-#include "symbols/link_name.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke {
 namespace {
@@ -78,12 +77,12 @@ private:
 
     void read_name() {
         const Symbol& symbol = *out_.symbol;
-        if (symbol.name.starts_with('?') || symbol.name.starts_with("_Z") || symbol.name.starts_with("__Z")) {
+        if (scheme_of(symbol.name) != Scheme::c) {
             const SymbolReport report = explain_symbol(symbol.name, target_, true);
             out_.declaration = report.declaration;
             if (symbol.name.starts_with('?')) out_.stated = report.convention;
         }
-        const std::optional<Undecorated> plain = undecorate(symbol.name, target_);
+        const std::optional<SymbolName> plain = undecorate(symbol.name, target_);
         if (plain && plain->argument_bytes) out_.stated = plain->convention;
         usage_.has_plain_name =
             plain && !plain->argument_bytes && !symbol.is_export_name && !symbol.name.starts_with('?');
@@ -214,7 +213,7 @@ Choice choose_named(std::span<const Binary> slices, const std::string& name) {
             const std::optional<Target>& target = binary.members()[symbol.member].target;
             if (symbol.name == name) return true;
             if (!target || (!is_operator && symbol.name.find(last_word) == symbol.name.npos)) return false;
-            const std::string source = source_name_of(symbol.name, *target);
+            const std::string source = read_symbol(symbol.name, *target).name;
             return source == name || source.ends_with("::" + name);
         });
     }

@@ -17,14 +17,14 @@ void write_symbol(TextWriter& out, const SymbolReport& report) {
     };
     add(report.declaration.empty() ? "name" : "declaration",
         report.declaration.empty() ? report.name : report.declaration);
-    add("kind", fmt::format("{} {} on {}", report.scheme,
+    add("kind", fmt::format("{} {} on {}", name_of(report.scheme),
                             report.kind == SymbolKind::unknown ? "name" : name_of(report.kind), report.target.name));
     if (report.kind != SymbolKind::data) add("convention", convention_name(report));
     if (report.argument_bytes) add("arguments", count_of(*report.argument_bytes, "byte"));
     if (report.call && report.call->plan.callee_pops != 0)
         add("callee pops", count_of(report.call->plan.callee_pops, "byte"));
     if (!report.obstacle.empty()) add("placement", "unknown: " + report.obstacle);
-    if (report.call && !report.is_decided)
+    if (report.call && !report.is_decided())
         add("placement", "not decided by the name; it is as below if the assumptions hold");
     out.table(rows);
 
@@ -60,12 +60,12 @@ void write_symbol_keys(llvm::json::OStream& json, const SymbolReport& report) {
     write_text_or_null(json, "declaration", report.declaration);
     json.attribute("argument_bytes", report.argument_bytes);
     write_text(json, "kind", name_of(report.kind));
-    write_text(json, "scheme", report.scheme);
+    write_text(json, "scheme", name_of(report.scheme));
     write_text(json, "target", report.target.name);
     json.attribute("import", report.is_import);
     write_text_or_null(json, "version", report.version);
-    write_plan(json, "plan", report, report.is_decided);
-    write_plan(json, "assumed_plan", report, !report.is_decided);
+    write_plan(json, "plan", report, report.is_decided());
+    write_plan(json, "assumed_plan", report, !report.is_decided());
     write_text_or_null(json, "no_plan_because", report.obstacle);
     write_texts(json, "assumptions", report.assumptions);
     write_texts(json, "notes", report.notes);

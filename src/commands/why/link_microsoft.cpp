@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "commands/why/link_lines.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke {
 namespace {
@@ -153,14 +154,7 @@ LinkMessage read_conflict(StringRef before, StringRef sentence) {
 
 std::uint32_t windows_pointer_size(StringRef symbol, bool is_caller) {
     symbol.consume_front("__imp_");
-    if (symbol.starts_with("?")) {
-        // `E` marks a 64-bit pointer, also `this`. Conventions other than `A` and `Q` exist on x86-32 only.
-        const auto has = [&](std::initializer_list<StringRef> parts) {
-            return llvm::any_of(parts, [&](StringRef part) { return symbol.contains(part); });
-        };
-        if (has({"@@QEAA", "@@QEBA", "@@UEAA", "@@UEBA", "@@AEAA", "@@IEAA"})) return 8;
-        return has({"@@QAE", "@@QBE", "@@UAE", "@@UBE", "@@YG", "@@YI"}) ? 4 : 0;
-    }
+    if (scheme_of(symbol) == Scheme::microsoft) return demangle(symbol).value_or(SymbolName{}).pointer_size;
     if (symbol.contains("__thiscall") || symbol.contains("__stdcall") || symbol.contains("__fastcall")) return 4;
     if (!llvm::all_of(symbol, is_symbol_character) || symbol.empty() || symbol.contains("@@")) return 0;
     if (symbol.contains('@')) return 4;

@@ -57,10 +57,9 @@ bool is_spelled(StringRef word) {
 }
 
 /// An identifier that every symbol for this name contains. Empty when there is none.
-std::string key_of(const NameParts& parts) {
-    const std::string_view identifier = last_identifier(parts.source);
-    if (!identifier.empty() && (parts.scheme == NameParts::Scheme::c || is_spelled(identifier)))
-        return std::string(identifier);
+std::string key_of(const SymbolName& parts) {
+    const std::string_view identifier = last_identifier(parts.name);
+    if (!identifier.empty() && (parts.scheme == Scheme::c || is_spelled(identifier))) return std::string(identifier);
     // A free operator has none, but its parameters have.
     StringRef longest;
     for (StringRef rest = parts.parameters; !rest.empty();) {
@@ -104,7 +103,7 @@ public:
             for (const WantedName& name : entry.names) {
                 std::vector<Wanted*>& sharers = by_key_[key_of(name.parts)];
                 if (sharers.empty() || sharers.back() != &entry) sharers.push_back(&entry);
-                by_source_[without_library_marks(name.parts.source)].insert(&entry);
+                by_source_[without_library_marks(name.parts.name)].insert(&entry);
             }
         }
     }
@@ -128,7 +127,7 @@ private:
             member.target.value_or(*find_target(binary.format() == FileFormat::elf    ? "x86_64-linux-gnu"
                                                 : binary.format() == FileFormat::coff ? "x86_64-windows-msvc"
                                                                                       : "arm64-apple-macos"));
-        Definition definition{.parts = parts_of_symbol(symbol.name, target, symbol.is_export_name),
+        Definition definition{.parts = read_symbol(symbol.name, target, symbol.is_export_name),
                               .symbol = symbol.name,
                               .place = member.name.empty() || binary.kind() == FileKind::import_library
                                            ? binary.path()
@@ -140,13 +139,13 @@ private:
                               .visibility = symbol.visibility,
                               .is_function = symbol.is_function};
         if (!member.target) definition.platform = {definition.platform.family, "another"};
-        const auto same = by_source_.find(without_library_marks(definition.parts.source));
+        const auto same = by_source_.find(without_library_marks(definition.parts.name));
         if (same != by_source_.end() && symbol.is_export_name && symbol.is_function)
             read_code(binary, symbol, definition);
         if (same != by_source_.end()) {
             for (Wanted* wanted : same->second) add(*wanted, definition);
         }
-        const auto namesakes = by_key_.find(last_identifier(definition.parts.source));
+        const auto namesakes = by_key_.find(last_identifier(definition.parts.name));
         if (namesakes == by_key_.end() || symbol.visibility != Visibility::exported || namesakes->first().empty())
             return;
         // Every wanted name with this key has been offered the same ones.
@@ -197,7 +196,7 @@ void add_readings(std::vector<WantedName>& names, const std::string& text, const
             StringRef(text).contains("call ") ||
             (message.platform.family == Family::windows && message.linker == Linker::lld &&
              !StringRef(text).contains('(') && StringRef(text).contains(' ') && !StringRef(text).contains(" for "));
-        names.push_back({parts_of_declaration(text, is_microsoft), message.platform});
+        names.push_back({read_declaration(text, is_microsoft ? Scheme::microsoft : Scheme::itanium), message.platform});
         if (names.back().parts.argument_bytes) names.back().platform.complete({Family::windows, "x86-32", 4});
         return;
     }
@@ -208,13 +207,13 @@ void add_readings(std::vector<WantedName>& names, const std::string& text, const
              target.is_win32() && !text.starts_with('@') && !text.starts_with('?')) ||
             (target.system == System::apple && message.linker == Linker::lld && !text.starts_with('_'));
         const std::string symbol = is_dropped ? "_" + text : text;
-        WantedName name{parts_of_symbol(symbol, target), message.platform};
+        WantedName name{read_symbol(symbol, target), message.platform};
         const bool has_count = !symbol.starts_with('?') && symbol.find('@') != symbol.npos &&
                                llvm::isDigit(symbol.back()) &&
                                llvm::all_of(StringRef(symbol).rsplit('@').second, llvm::isDigit);
         const bool needs_prefix =
-            (target.is_win32() || target.system == System::apple) && name.parts.scheme == NameParts::Scheme::c;
-        if ((has_count && !name.parts.argument_bytes) || (needs_prefix && name.parts.source == name.parts.symbol))
+            (target.is_win32() || target.system == System::apple) && name.parts.scheme == Scheme::c;
+        if ((has_count && !name.parts.argument_bytes) || (needs_prefix && name.parts.name == name.parts.symbol))
             continue;
         if (target.system == System::apple && message.linker == Linker::gnu) continue;
         if (target.system != System::windows && symbol.starts_with("__imp_")) continue;
@@ -224,7 +223,7 @@ void add_readings(std::vector<WantedName>& names, const std::string& text, const
         if (name.parts.pointer_size == 0 || name.parts.pointer_size == target.pointer_size())
             names.push_back(std::move(name));
     }
-    if (names.empty()) names.push_back({{.symbol = text, .source = text}, message.platform});
+    if (names.empty()) names.push_back({{.symbol = text, .name = text}, message.platform});
 }
 
 }  // namespace

@@ -1,18 +1,19 @@
 #pragma once
 
 #include "commands/why/why.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke {
 
 /// One way to read a name in the log. `_f` is `f` on 32-bit Windows and Apple's systems, and `_f` elsewhere.
 struct WantedName {
-    NameParts parts{};
+    SymbolName parts{};
     Platform platform{};
 };
 
 /// A symbol whose name resembles a wanted one.
 struct Definition {
-    NameParts parts{};
+    SymbolName parts{};
     std::string symbol{};
     /// `libx.a(x.o)`, and the file alone. Empty when the linker's hint names none.
     std::string place{};

@@ -7,7 +7,7 @@
 
 namespace convoke {
 
-std::string usual_fix(const NameParts& parts) {
+std::string usual_fix(const SymbolName& parts) {
     struct Advice {
         llvm::Regex names;
         std::string_view fix;
@@ -39,14 +39,13 @@ std::string usual_fix(const NameParts& parts) {
         return rows;
     }();
     for (const Advice& advice : table) {
-        if (advice.names.match(llvm::StringRef(parts.source).take_front(64))) return std::string(advice.fix);
+        if (advice.names.match(llvm::StringRef(parts.name).take_front(64))) return std::string(advice.fix);
     }
-    const bool is_library = parts.source.starts_with("std::");
-    if (parts.source.find('<') != std::string::npos && parts.source.find("operator<") == std::string::npos &&
-        !is_library) {
+    const bool is_library = parts.name.starts_with("std::");
+    if (parts.name.find('<') != std::string::npos && parts.name.find("operator<") == std::string::npos && !is_library) {
         return "Put the template's definition in its header, or instantiate it explicitly for these arguments.";
     }
-    if (parts.scheme != NameParts::Scheme::c && parts.parameters.empty() && !parts.is_free && !is_library) {
+    if (parts.scheme != Scheme::c && parts.parameters.empty() && !parts.is_free && !is_library) {
         return "Define it in one source file, or declare it inline: 'static' in a class only declares it.";
     }
     return parts.is_import ? "Link the import library of the DLL that exports it." : "";

@@ -10,10 +10,9 @@ namespace convoke {
 namespace {
 
 using enum Difference;
-using Scheme = NameParts::Scheme;
 
 /// For a DLL's export that has no decoration: what its `ret N` says against the name that is wanted.
-Difference compare_with_code(const NameParts& wanted, const Definition& found) {
+Difference compare_with_code(const SymbolName& wanted, const Definition& found) {
     if (!found.callee_pops) return none;
     const std::uint32_t pops = *found.callee_pops;
     if (!wanted.argument_bytes) return pops != 0 && wanted.scheme == Scheme::c ? convention : none;
@@ -25,8 +24,8 @@ Difference compare_with_code(const NameParts& wanted, const Definition& found) {
     return pops == bytes || pops == bytes + 4 ? none : parameters;
 }
 
-Difference compare_names(const NameParts& wanted, const Definition& found) {
-    const NameParts& parts = found.parts;
+Difference compare_names(const SymbolName& wanted, const Definition& found) {
+    const SymbolName& parts = found.parts;
     if (wanted.scheme != parts.scheme)
         return wanted.scheme == Scheme::c || parts.scheme == Scheme::c ? language : compiler;
     if (wanted.shape != parts.shape)
@@ -45,11 +44,11 @@ Difference compare_names(const NameParts& wanted, const Definition& found) {
     return both_are_decorated && wanted.symbol != parts.symbol ? parameters : none;
 }
 
-bool have_one_name(const NameParts& a, const NameParts& b) {
-    if (without_library_marks(a.source) == without_library_marks(b.source)) return true;
+bool have_one_name(const SymbolName& a, const SymbolName& b) {
+    if (without_library_marks(a.name) == without_library_marks(b.name)) return true;
     // `extern "C"` drops the namespace.
-    const auto is_within = [](const NameParts& c, const NameParts& cxx) {
-        return c.scheme == Scheme::c && cxx.scheme != Scheme::c && cxx.is_free && cxx.source.ends_with("::" + c.source);
+    const auto is_within = [](const SymbolName& c, const SymbolName& cxx) {
+        return c.scheme == Scheme::c && cxx.scheme != Scheme::c && cxx.is_free && cxx.name.ends_with("::" + c.name);
     };
     return is_within(a, b) || is_within(b, a);
 }

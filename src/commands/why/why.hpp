@@ -5,7 +5,6 @@
 
 #include "binary/binary.hpp"
 #include "commands/why/link_log.hpp"
-#include "symbols/link_name.hpp"
 
 namespace convoke {
 

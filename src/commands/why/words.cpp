@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include "commands/why/usual.hpp"
-#include "lower/undecorate.hpp"
+#include "declaration/keywords.hpp"
+#include "symbols/name.hpp"
 
 namespace convoke {
 namespace {
 
 using fmt::format;
 using Family = Platform::Family;
-using Scheme = NameParts::Scheme;
 
 std::string platform_text(const Platform& platform, std::string_view processor) {
     constexpr auto formats = std::to_array<std::string_view>({"", " (ELF)", " Windows", " (Mach-O)"});
@@ -20,7 +20,7 @@ std::string platform_text(const Platform& platform, std::string_view processor) 
                   formats[static_cast<std::size_t>(platform.family)]);
 }
 
-std::string_view library_of(const NameParts& parts) {
+std::string_view library_of(const SymbolName& parts) {
     const auto has = [&](std::string_view mark) { return parts.declaration.find(mark) != std::string::npos; };
     if (has("__1::") || has("__2::") || has("__ndk1::") || has("__Cr::")) return "libc++";
     if (has("__debug::")) return "libstdc++ with _GLIBCXX_DEBUG";
@@ -83,7 +83,7 @@ private:
         if (is_dll) {
             fix = format("Add the import library of {} to the link command", found_.path);
             if (wanted_.argument_bytes && !found_.parts.argument_bytes)
-                fix += format(". If you make it from a .def file, write {}@{} there and use dlltool -k", wanted_.source,
+                fix += format(". If you make it from a .def file, write {}@{} there and use dlltool -k", wanted_.name,
                               *wanted_.argument_bytes);
         } else if (message_.linker == Linker::gnu && found_.kind != FileKind::object) {
             fix += ", after the files that use it: this linker takes from a library only what is needed by then";
@@ -195,7 +195,7 @@ private:
             "side was built from an older version.");
     }
 
-    const NameParts& wanted_;
+    const SymbolName& wanted_;
     const Platform& platform_;
     const Definition& found_;
     const LinkMessage& message_;
@@ -205,12 +205,12 @@ private:
 
 }  // namespace
 
-std::string describe_name(const NameParts& parts) {
+std::string describe_name(const SymbolName& parts) {
     std::string text;
     if (parts.scheme != Scheme::c) {
         text = format("the C++ {} {}", parts.parameters.empty() ? "object" : "function", parts.declaration);
     } else {
-        text = format("the C {} {}", parts.argument_bytes ? "function" : "name", parts.source);
+        text = format("the C {} {}", parts.argument_bytes ? "function" : "name", parts.name);
     }
     if (parts.argument_bytes) {
         text += format(", {} with {} bytes of parameters", name_of(parts.convention), *parts.argument_bytes);

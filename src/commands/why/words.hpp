@@ -29,7 +29,7 @@ struct Match {
 };
 
 /// "the stdcall C function sum, with 12 bytes of parameters".
-std::string describe_name(const NameParts& parts);
+std::string describe_name(const SymbolName& parts);
 
 /// Each sets the cause, the message and the fix.
 void explain_match(const Match& match, const LinkMessage& message, LinkError& error);

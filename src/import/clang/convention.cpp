@@ -4,6 +4,7 @@
 #include <clang/AST/Attr.h>
 #include <fmt/format.h>
 
+#include "declaration/keywords.hpp"
 #include "import/clang/types.hpp"
 
 namespace convoke {
@@ -15,7 +16,6 @@ using llvm::dyn_cast;
 
 struct Keyword {
     Convention convention;
-    std::string_view spelling;
     clang::attr::Kind attribute;
     /// What Clang makes of it where it has an effect.
     clang::CallingConv effect;
@@ -23,18 +23,18 @@ struct Keyword {
 
 // toolchain.cpp says why `__register` and `__clrcall` look as they do.
 constexpr auto keywords = std::to_array<Keyword>({
-    {Convention::x86_cdecl, "__cdecl", clang::attr::CDecl, clang::CC_C},
-    {Convention::x86_stdcall, "__stdcall", clang::attr::StdCall, clang::CC_X86StdCall},
-    {Convention::x86_fastcall, "__fastcall", clang::attr::FastCall, clang::CC_X86FastCall},
-    {Convention::x86_thiscall, "__thiscall", clang::attr::ThisCall, clang::CC_X86ThisCall},
-    {Convention::x86_vectorcall, "__vectorcall", clang::attr::VectorCall, clang::CC_X86VectorCall},
-    {Convention::x86_pascal, "__pascal", clang::attr::Pascal, clang::CC_X86Pascal},
-    {Convention::x86_register, "__register", clang::attr::M68kRTD, clang::CC_M68kRTD},
-    {Convention::clrcall, "__clrcall", clang::attr::AMDGPUKernelCall, clang::CC_AMDGPUKernelCall},
-    {Convention::sysv64, "__attribute__((sysv_abi))", clang::attr::SysVABI, clang::CC_X86_64SysV},
-    {Convention::win64, "__attribute__((ms_abi))", clang::attr::MSABI, clang::CC_Win64},
-    {Convention::aapcs, "__attribute__((pcs(\"aapcs\")))", clang::attr::Pcs, clang::CC_AAPCS},
-    {Convention::aapcs_vfp, "__attribute__((pcs(\"aapcs-vfp\")))", clang::attr::Pcs, clang::CC_AAPCS_VFP},
+    {Convention::x86_cdecl, clang::attr::CDecl, clang::CC_C},
+    {Convention::x86_stdcall, clang::attr::StdCall, clang::CC_X86StdCall},
+    {Convention::x86_fastcall, clang::attr::FastCall, clang::CC_X86FastCall},
+    {Convention::x86_thiscall, clang::attr::ThisCall, clang::CC_X86ThisCall},
+    {Convention::x86_vectorcall, clang::attr::VectorCall, clang::CC_X86VectorCall},
+    {Convention::x86_pascal, clang::attr::Pascal, clang::CC_X86Pascal},
+    {Convention::x86_register, clang::attr::M68kRTD, clang::CC_M68kRTD},
+    {Convention::clrcall, clang::attr::AMDGPUKernelCall, clang::CC_AMDGPUKernelCall},
+    {Convention::sysv64, clang::attr::SysVABI, clang::CC_X86_64SysV},
+    {Convention::win64, clang::attr::MSABI, clang::CC_Win64},
+    {Convention::aapcs, clang::attr::Pcs, clang::CC_AAPCS},
+    {Convention::aapcs_vfp, clang::attr::Pcs, clang::CC_AAPCS_VFP},
 });
 
 /// GCC's attributes that change a call and that Clang does not know.
@@ -108,11 +108,10 @@ private:
         }
         for (const std::string& name :
              unit_.dropped_attributes(declaration, written ? written.getParensRange() : clang::SourceRange())) {
-            const std::string spelling = "__" + name;
             if (std::ranges::count(unmodelled_attributes, name) > 0) refuse_convention(name);
             if (name.starts_with("regparm")) signature_.regparm = static_cast<std::uint8_t>(name.back() & 3);
-            const Keyword* keyword = find_keyword(std::string_view(spelling), &Keyword::spelling);
-            if (keyword != nullptr && signature_.is_variadic) signature_.convention = keyword->convention;
+            const Convention named = convention_with(&Keywords::keyword, "__" + name);
+            if (named != Convention::unspecified && signature_.is_variadic) signature_.convention = named;
         }
         const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration);
         read_sugar(alias != nullptr ? alias->getUnderlyingType() : llvm::cast<clang::ValueDecl>(declaration).getType());
@@ -159,11 +158,6 @@ const pasted::CustomNotation* read_convention(const Unit& unit, const NamedDecl&
     ConventionReader reader(unit, signature);
     reader.read(declaration, type);
     return reader.notation();
-}
-
-std::string_view written_keyword(Convention convention) {
-    const Keyword* keyword = find_keyword(convention, &Keyword::convention);
-    return keyword != nullptr ? keyword->spelling : "";
 }
 
 }  // namespace convoke

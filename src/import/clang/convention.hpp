@@ -14,7 +14,4 @@ clang::FunctionTypeLoc written_function(const clang::NamedDecl& declaration);
 const pasted::CustomNotation* read_convention(const Unit& unit, const clang::NamedDecl& declaration,
                                               const clang::FunctionType& type, Signature& signature);
 
-/// As Convoke's own input spells it, on any target. Empty for a convention that has none.
-std::string_view written_keyword(Convention convention);
-
 }  // namespace convoke

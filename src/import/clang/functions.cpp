@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "common/input_error.hpp"
+#include "declaration/keywords.hpp"
 #include "declaration/prototype.hpp"
 #include "import/clang/convention.hpp"
 #include "import/clang/custom.hpp"

@@ -5,8 +5,8 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "common/input_error.hpp"
+#include "declaration/keywords.hpp"
 #include "isa/stubs.hpp"
-#include "lower/undecorate.hpp"
 #include "report/values.hpp"
 
 namespace convoke::listing {

@@ -1,16 +1,14 @@
-#include "symbols/link_name.hpp"
+#include "symbols/name.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 
 #include "common/input_error.hpp"
-#include "lower/undecorate.hpp"
-#include "symbols/decorated.hpp"
+#include "declaration/keywords.hpp"
 
 namespace convoke {
 namespace {
 
 using llvm::StringRef;
-using Scheme = NameParts::Scheme;
 
 std::string replaced(StringRef text, StringRef from, StringRef to) {
     std::string result;
@@ -65,25 +63,28 @@ StringRef name_at_end(StringRef head) {
     return head.substr(at);
 }
 
-void take_convention(std::string& head, NameParts& parts) {
-    for (std::size_t number = 1; number < convention_names.size(); ++number) {
-        const std::string keyword = "__" + std::string(convention_names[number]) + " " + parts.source;
-        if (!StringRef(head).ends_with(keyword)) continue;
-        parts.convention = static_cast<Convention>(number);
-        head.replace(head.size() - keyword.size(), keyword.size(), parts.source);
-    }
+void take_convention(std::string& head, SymbolName& parts) {
+    const StringRef before = StringRef(head).drop_back(std::min(head.size(), parts.name.size())).rtrim();
+    const StringRef keyword = before.substr(before.rfind("__"));
+    parts.convention = convention_with(&Keywords::keyword, keyword);
+    if (parts.convention != Convention::unspecified) head.erase(before.size() - keyword.size(), keyword.size());
 }
 
-std::optional<Demangled> demangle(StringRef name) {
-    if (name.size() > max_symbol_length) return std::nullopt;
-    try {
-        return name.starts_with("?")    ? demangle_microsoft(name)
-               : name.starts_with("_Z") ? demangle_itanium(name)
-                                        : std::nullopt;
-    } catch (const InputError&) {
-        // A name past the limits is still compared as it stands.
-        return std::nullopt;
-    }
+/// Fills in what names are compared by.
+void read_shape(SymbolName& parts) {
+    const StringRef text = parts.declaration;
+    const bool is_microsoft = parts.scheme == Scheme::microsoft;
+    const std::size_t close = text.rfind(')');
+    const bool ends_in_parameters = close != text.npos && text.substr(close).find_first_of(":>'") == text.npos;
+    const std::size_t open = ends_in_parameters ? opening_of(text, close) : text.npos;
+    std::string head = text.take_front(open).str();
+    parts.parameters = text.substr(open).str();
+    // `vtable for K` is a name as it stands.
+    parts.name = !is_microsoft && StringRef(head).contains(" for ") ? head : name_at_end(head).str();
+    if (is_microsoft) take_convention(head, parts);
+    parts.name = without_tags(parts.name);
+    parts.shape = shape_of(head + parts.parameters);
+    parts.is_free = is_microsoft ? !text.contains(": ") : !StringRef(parts.name).contains("::");
 }
 
 }  // namespace
@@ -92,57 +93,56 @@ bool is_declaration(std::string_view text) {
     return !text.starts_with('?') && !text.starts_with("__imp_?") && text.find_first_of(" (:<[") != text.npos;
 }
 
-NameParts parts_of_declaration(std::string_view declaration, bool is_microsoft) {
+Scheme scheme_of(std::string_view symbol) {
+    if (symbol.starts_with('?')) return Scheme::microsoft;
+    return symbol.starts_with("_Z") || symbol.starts_with("__Z") || symbol.starts_with("@_Z") ? Scheme::itanium
+                                                                                              : Scheme::c;
+}
+
+std::optional<SymbolName> demangle(std::string_view symbol) {
+    if (symbol.size() > max_symbol_length) return std::nullopt;
+    try {
+        return scheme_of(symbol) == Scheme::microsoft ? demangle_microsoft(symbol) : demangle_itanium(symbol);
+    } catch (const InputError&) {
+        // Such a name is still compared as it stands.
+        return std::nullopt;
+    }
+}
+
+SymbolName read_declaration(std::string_view declaration, Scheme scheme) {
     StringRef text = declaration;
-    NameParts parts{.scheme = is_microsoft ? Scheme::microsoft : Scheme::itanium,
-                    .is_import = text.consume_front("__declspec(dllimport) ")};
+    SymbolName parts{.scheme = scheme, .is_import = text.consume_front("__declspec(dllimport) ")};
     // MinGW's linker shows `f(int)@4`, and for fastcall `@f(int)@4`.
     if (const auto [rest, count] = text.rsplit('@'); !count.empty()) {
-        std::uint32_t bytes = 0;
         const std::string plain = (text.starts_with("@") ? "@f@" : "_f@") + count.str();
-        if (const auto decorated = undecorate(plain, *find_target("i686-windows-gnu"));
-            decorated && !count.getAsInteger(10, bytes)) {
+        if (const auto decorated = undecorate(plain, *find_target("i686-windows-gnu"))) {
             parts.convention = decorated->convention;
-            parts.argument_bytes = bytes;
+            parts.argument_bytes = decorated->argument_bytes;
         }
         text = rest.ltrim('@');
     }
     parts.declaration = text.str();
-    const std::size_t close = text.rfind(')');
-    const bool ends_in_parameters = close != text.npos && text.substr(close).find_first_of(":>'") == text.npos;
-    const std::size_t open = ends_in_parameters ? opening_of(text, close) : text.npos;
-    std::string head = text.take_front(open).str();
-    parts.parameters = text.substr(open).str();
-    // `vtable for K` is a name as it stands.
-    parts.source = !is_microsoft && StringRef(head).contains(" for ") ? head : name_at_end(head).str();
-    if (is_microsoft) take_convention(head, parts);
-    parts.source = without_tags(parts.source);
-    parts.shape = shape_of(head + parts.parameters);
-    parts.is_free = is_microsoft ? !text.contains(": ") : !StringRef(parts.source).contains("::");
+    read_shape(parts);
     return parts;
 }
 
-NameParts parts_of_symbol(std::string_view symbol, const Target& target, bool is_export_name) {
+SymbolName read_symbol(std::string_view symbol, const Target& target, bool is_export_name) {
     StringRef name = symbol;
     const bool is_import = target.system == System::windows && name.consume_front("__imp_");
     // What follows an `@` in an ELF name is its version.
     if (target.system == System::gnu_linux && !name.starts_with("?")) name = name.split('@').first;
-    const std::optional<Undecorated> plain = undecorate(name, target);
+    const std::optional<SymbolName> plain = undecorate(name, target);
     const bool is_bare = is_export_name && !(plain && plain->argument_bytes);
     const StringRef core = plain && !is_bare ? StringRef(plain->name) : name;
 
-    NameParts parts{.source = core.str()};
-    std::optional<Demangled> demangled = demangle(core);
     // Export tables and some linkers show a C++ name without the target's underscore.
-    if (!demangled && core.starts_with("Z") && name.starts_with("_Z")) demangled = demangle(("_" + core).str());
-    if (demangled) {
-        parts = parts_of_declaration(demangled->declaration, name.starts_with("?"));
-        parts.pointer_size = demangled->pointer_size.value_or(0);
-    }
+    const bool is_cxx = name.starts_with("?") || name.starts_with("_Z") || core.starts_with("_Z");
+    SymbolName parts = (is_cxx ? demangle(name) : std::nullopt).value_or(SymbolName{.name = core.str()});
+    if (parts.scheme != Scheme::c) read_shape(parts);
     if (plain && plain->argument_bytes) {
         parts.convention = plain->convention;
         parts.argument_bytes = plain->argument_bytes;
-    } else if (plain && !is_bare && !demangled && !plain->is_export_name && name.starts_with("_")) {
+    } else if (plain && !is_bare && parts.scheme == Scheme::c && !plain->is_export_name && name.starts_with("_")) {
         parts.convention = plain->convention;
     }
     parts.symbol = name.str();
@@ -155,10 +155,6 @@ std::string without_library_marks(std::string_view shape) {
     for (const StringRef mark : {"__cxx11::", "__1::", "__2::", "__ndk1::", "__debug::", "__Cr::", "__fs::"})
         plain = replaced(plain, mark, "");
     return shape_of(plain);
-}
-
-std::string source_name_of(std::string_view symbol, const Target& target, bool is_export_name) {
-    return parts_of_symbol(symbol, target, is_export_name).source;
 }
 
 }  // namespace convoke
