@@ -168,7 +168,7 @@ private:
     }
 
     void read_c() {
-        static const llvm::Regex looks_mangled("^_?_Z([0-9]|N[0-9KS]|St|T[VIS])[^@]*$");
+        static const llvm::Regex looks_mangled("^_?_Z([0-9]|N[0-9KS]|St|T[VIS]|G[TV][a-z])[^@]*$");
         const auto as_chosen = is_chosen_ ? undecorate(text_.name, given_) : std::nullopt;
         if (looks_mangled.match(text_.name) && !(as_chosen && as_chosen->name.starts_with('Z'))) {
             throw InputError(

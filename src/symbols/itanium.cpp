@@ -181,7 +181,7 @@ void read_node(const Node* node, SymbolName& out) {
                 read_node(subject, out);
                 out.is_kind_known = true;
             } else if (what.find("routine") != std::string_view::npos || what.starts_with("invocation") ||
-                       what.starts_with("transaction") || what.starts_with("initializer")) {
+                       what.starts_with("initializer")) {
                 out.kind = SymbolKind::function;
                 out.obstacle = "the compiler made this function for its own use";
             }
@@ -193,6 +193,14 @@ std::optional<SymbolName> read_name(std::string_view symbol) {
     if (scheme_of(symbol) != Scheme::itanium) return std::nullopt;
     symbol.remove_prefix(symbol.find("_Z"));
     symbol = symbol.substr(0, symbol.find('@'));
+    // LLVM 19 does not know the clones that GCC makes for transactional memory.
+    if (symbol.starts_with("_ZGTt")) {
+        std::optional<SymbolName> clone =
+            symbol.substr(5).starts_with("GT") ? std::nullopt : read_name("_Z" + std::string(symbol.substr(5)));
+        if (clone) clone->declaration.insert(0, "transaction clone for ");
+        if (clone) clone->obstacle = "the compiler made this clone for its own use";
+        return clone;
+    }
     ManglingParser<Arena> parser(symbol.begin(), symbol.end());
     const Node* root = parser.parse();
     if (root == nullptr) return std::nullopt;

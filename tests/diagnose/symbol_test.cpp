@@ -71,6 +71,7 @@ TEST(Symbol, ReadsNamesWithoutATarget) {
         {"__real@40000000", "__real@40000000 | none | i686-windows-msvc | - | -"},
         {"_ZN1KC2Ed", "K::K | sysv64 | x86_64-linux-gnu | - | ~rdi; xmm0; pops 0"},
         {"_ZN1KD0Ev", "K::~K | sysv64 | x86_64-linux-gnu | - | rdi; pops 0"},
+        {"_ZGTtN1KC1Ed", "K::K | unknown | x86_64-linux-gnu | - | -"},
         {"_ZN1KC4Ed", "K::K | unknown | x86_64-linux-gnu | - | -"},
         {"?count@@3HA", "count | none | i686-windows-msvc | - | -"},
         {"??_7K@@6B@", "K::`vftable' | none | i686-windows-msvc | - | -"},
@@ -116,8 +117,8 @@ TEST(Symbol, TakesNamesAsLinkersQuoteThem) {
 }
 
 TEST(Symbol, RefusesWhatIsNoSymbol) {
-    for (const char* bad :
-         {"", "?f@@YA", "?f@@YAHXZjunk", "_ZN1K1m", "int f(void)", "_f@7", "@8", "__imp_", "_f@99999999999"}) {
+    for (const char* bad : {"", "?f@@YA", "?f@@YAHXZjunk", "_ZN1K1m", "_ZGVbN2v_cos", "int f(void)", "_f@7", "@8",
+                            "__imp_", "_f@99999999999"}) {
         EXPECT_THAT(summary(bad), ::testing::StartsWith("error")) << bad;
     }
     for (const char* managed : {"?GetHashCode@Object@Platform@@QE$AAAHXZ", "?f@@YAXP$AAVS@@@Z", "?f@@$$FYAHXZ"})

@@ -143,6 +143,7 @@ TEST(Emit, RefusesWhatItCannotWrite) {
         {{"int f(int a)", "--as", "adapter", "-t", "x64", "--callee-target", "arm64"}, "different instruction sets"},
         {{"int f(int a)", "--as", "adapter", "-t", "x64", "--from", "stdcall"}, "Use sysv64, win64"},
         {{"int f(int a)", "--as", "caller", "--from", "win64"}, "--as adapter"},
+        {{"int f(int a)", "--as", "caller", "-t", "thumbv6m-none-eabi"}, "other macros and instructions"},
         {{"int f(int a)", "--as", "caller", "-t", "arm64", "--syntax", "intel"}, "one syntax"},
         {{"int f(int a)", "--as", "caller", "-t", "x64", "--name", "f"}, "another name"},
         {{"int f(int a)", "--as", "caller", "--name", "a b"}, "no C name"},

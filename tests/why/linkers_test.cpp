@@ -266,6 +266,25 @@ TEST(Linkers, AnUndecoratedExportIsJudgedByItsCode) {
         {{win32}, declared + "sum(int, int, int);", "sum(1, 2, 3)", stdcall_sum, Cause::parameters, "sum", dll, false});
 }
 
+TEST(Linkers, AFileThatCannotBeSearchedLeavesTheCauseUnknown) {
+    for (const auto& [make, cause] : std::vector<std::pair<std::string, Cause>>{
+             {"gcc -c lib.c", Cause::not_linked},
+             {"echo 'INPUT(other.o)' > lib.so", Cause::not_defined},
+             {"gcc -flto -c lib.c", Cause::unknown},
+             {"clang-19 -flto -c lib.c", Cause::unknown},
+             {"clang-19 -flto -c lib.c; llvm-ar-19 rc lib.a lib.o; rm lib.o", Cause::unknown},
+             {"echo '--- !tapi-tbd' > lib.tbd", Cause::unknown}}) {
+        const ScratchFolder folder;
+        folder.write("lib.c", "int sum(void) { return 0; }");
+        folder.write("other.c", "int other;");
+        ASSERT_EQ(run({"bash", "-ec", "gcc -c other.c; " + make}, {.folder = folder.path()}).status, 0);
+        const WhyReport report =
+            explain_link_log("a.c:(.text+0x5): undefined reference to `sum'\n", {.against = {folder / "."}});
+        ASSERT_EQ(report.errors.size(), 1U);
+        EXPECT_EQ(name_of(report.errors[0].cause), name_of(cause)) << make;
+    }
+}
+
 TEST(Command, SearchesFoldersAndAnswersInJson) {
     const ScratchFolder folder;
     folder.write("user.c", "int sum(int, int), gone(void); int main(void) { return sum(1, 2) + gone() + sum(3, 4); }");

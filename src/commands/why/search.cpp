@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/BinaryFormat/Magic.h>
 
 #include <filesystem>
 #include <set>
@@ -70,6 +71,16 @@ std::string key_of(const SymbolName& parts) {
     return longest.str();
 }
 
+/// Whether a linker takes names from the file, though it has no machine code.
+bool is_stand_in(const fs::path& path) {
+    using llvm::file_magic;
+    file_magic magic;
+    std::error_code error;
+    return llvm::is_contained({".tbd", ".o", ".obj", ".bc"}, path.extension().string()) &&
+           fs::is_regular_file(path, error) && !llvm::identify_magic(path.string(), magic) &&
+           (magic == file_magic::tapi_file || magic == file_magic::bitcode || magic == file_magic::coff_cl_gl_object);
+}
+
 std::vector<std::string> list_files(const std::vector<std::string>& against, std::set<std::string>& named) {
     std::vector<std::string> files;
     std::set<fs::path> seen;
@@ -83,7 +94,7 @@ std::vector<std::string> list_files(const std::vector<std::string>& against, std
         std::set<std::string> inside;
         for (fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error), end;
              entry != end; entry.increment(error)) {
-            if (Binary::is_binary(entry->path())) inside.insert(entry->path());
+            if (Binary::is_binary(entry->path()) || is_stand_in(entry->path())) inside.insert(entry->path());
         }
         // `libx.so` sorts before the `libx.so.1` that it links to.
         for (const std::string& file : inside) {
@@ -293,6 +304,8 @@ void search_files(std::span<Wanted> wanted, const WhyRequest& request, WhyReport
         } catch (const BinaryError& error) {
             if (named.contains(path)) throw;
             report.warnings.emplace_back(error.what());
+            // GCC's intermediate code comes in an ELF file, and anyone's may come in an archive.
+            if (is_stand_in(path) || StringRef(error.what()).contains("intermediate code")) report.unread_file = path;
         }
     }
 }

@@ -108,7 +108,7 @@ void note_others(std::span<const Match> matches, LinkError& error) {
     }
 }
 
-LinkError explain_wanted(Wanted& wanted, std::size_t files_searched) {
+LinkError explain_wanted(Wanted& wanted, const WhyReport& report) {
     const LinkMessage& message = *wanted.message;
     if (const std::optional<Platform>& referrer = wanted.referrer) {
         const auto fits = [&](const WantedName& name) { return !name.platform.contradicts(*referrer); };
@@ -135,7 +135,7 @@ LinkError explain_wanted(Wanted& wanted, std::size_t files_searched) {
         error.found_in = found.place;
         explain_match(matches.front(), message, error);
     } else {
-        explain_absence(name, files_searched, error);
+        explain_absence(name, report, error);
     }
     if (!matches.empty() && matches.front().difference >= parameters) note_others(matches, error);
     if (message.may_run_on && !is_found)
@@ -194,7 +194,7 @@ WhyReport explain_link_log(std::string_view log, const WhyRequest& request) {
             definition.is_refused =
                 entry.message->platform.processor.empty() && refused.contains(base_name(definition.path));
         }
-        const LinkError& error = report.errors.emplace_back(explain_wanted(entry, report.files_searched));
+        const LinkError& error = report.errors.emplace_back(explain_wanted(entry, report));
         if (error.cause == Cause::architecture) blamed.insert(base_name(error.found_in));
         has_unexplained |= error.found.empty();
     }

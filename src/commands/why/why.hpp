@@ -61,6 +61,8 @@ struct WhyReport {
     std::size_t files_searched = 0;
     /// Why files in a folder were left out. A file that is named itself must be readable.
     std::vector<std::string> warnings{};
+    /// One of those that the linker can read, and that may define any name.
+    std::string unread_file{};
 };
 
 /// Throws InputError or BinaryError for an `against` that cannot be read.

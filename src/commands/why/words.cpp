@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "commands/why/usual.hpp"
+#include "common/input_error.hpp"
 #include "declaration/keywords.hpp"
 #include "symbols/name.hpp"
 
@@ -97,8 +98,8 @@ private:
                        : ""),
             fix + ".");
         if (platform_.processor.empty() && platform_.pointer_size == 0 && found_.kind && found_.processor != "x86-64") {
-            error_.notes.push_back(format(
-                "That file is for {}. The log does not tell what is linked for; --target does.", found_.processor));
+            error_.notes.push_back(format("That file is for {}. The log does not tell what is linked for; {} does.",
+                                          found_.processor, setting_name(Setting::target)));
         }
     }
 
@@ -224,13 +225,23 @@ void explain_match(const Match& match, const LinkMessage& message, LinkError& er
     Explainer(match, message, error).explain(match.difference);
 }
 
-void explain_absence(const WantedName& name, std::size_t files_searched, LinkError& error) {
+void explain_absence(const WantedName& name, const WhyReport& report, LinkError& error) {
     const std::string usual = usual_fix(name.parts);
+    const std::size_t files_searched = report.files_searched;
+    if (!report.unread_file.empty()) {
+        error.cause = Cause::unknown;
+        error.message =
+            format("No file that was searched defines it, but {} could not be searched.", report.unread_file);
+        error.fix = (usual.empty() ? "" : usual + " ") +
+                    "Give libraries in place of their stubs, and objects built without link-time optimisation.";
+        return;
+    }
     if (files_searched == 0) {
         error.cause = Cause::unknown;
         error.message = "The log alone does not tell why it is missing.";
-        error.fix = (usual.empty() ? "" : usual + " ") +
-                    "Give your objects and libraries with --against to find what was meant.";
+        error.fix =
+            (usual.empty() ? "" : usual + " ") +
+            format("Give your objects and libraries with {} to find what was meant.", setting_name(Setting::against));
         return;
     }
     error.cause = Cause::not_defined;

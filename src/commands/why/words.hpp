@@ -33,7 +33,7 @@ std::string describe_name(const SymbolName& parts);
 
 /// Each sets the cause, the message and the fix.
 void explain_match(const Match& match, const LinkMessage& message, LinkError& error);
-void explain_absence(const WantedName& name, std::size_t files_searched, LinkError& error);
+void explain_absence(const WantedName& name, const WhyReport& report, LinkError& error);
 void explain_file_fault(const LinkMessage& message, LinkError& error);
 
 }  // namespace convoke

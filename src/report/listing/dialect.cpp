@@ -171,8 +171,6 @@ Lines open_file(const Target& target, Floats floats) {
     if (target.architecture == arm32) {
         const bool is_thumb = target.system == System::bare_metal;
         lines = {".syntax unified", is_thumb ? ".arch armv7e-m" : ".arch armv5te", is_thumb ? ".thumb" : ".arm"};
-        if (is_thumb && floats == Floats::upper_bank)
-            throw InputError("a Cortex-M has no registers past d15. Name another register.");
         if (floats != Floats::none && target.float_abi == FloatAbi::soft)
             lines.emplace_back("/* The convention names floating-point registers, so this needs an FPU. */");
         const char* unit = floats == Floats::upper_bank ? "vfpv3" : is_thumb ? "fpv4-sp-d16" : "vfpv2";
