@@ -16,13 +16,24 @@ auto native_call(Subject& subject) {
         [plan = plan_for(subject)->get()](auto function, void** args) { convoke_call(plan, function, result, args); };
 }
 
+Engine with_values(const char* name, void (*Subject::*call)(const CallPlan&, long)) {
+    return {name, [call](Subject& subject) -> Loop {
+                return [run = subject.*call, plan = plan_for(subject)](long count) { run(*plan, count); };
+            }};
+}
+
 Table calls() {
-    const Engine with_values{"C++", [](Subject& subject) -> Loop {
-                                 return [&subject, plan = plan_for(subject)](long count) {
-                                     subject.call_with_values(*plan, count);
-                                 };
-                             }};
-    return {"call", {calling("stub", stub_call), calling("convoke", native_call), with_values}, {{"convoke", "stub"}}};
+    return {
+        "call",
+        {calling("stub", stub_call), calling("convoke", native_call), with_values("C++", &Subject::call_with_values)},
+        {{"convoke", "stub"}}};
+}
+
+Table typed_calls() {
+    return {"call with C++ values",
+            {with_values("unchecked", &Subject::call_unchecked), with_values("exact", &Subject::call_with_values),
+             with_values("converted", &Subject::call_converting)},
+            {{"exact", "unchecked"}}};
 }
 
 Table callbacks() {
@@ -124,8 +135,8 @@ int main([[maybe_unused]] int argc, [[maybe_unused]] char** argv) try {
 #ifdef __linux__
     for (int i = 1; i < argc; ++i) add_libffi(contest, argv[i]);
 #endif
-    for (const Table& table : {contest.calls, contest.callbacks, contest.prepared_calls, methods(), forwarders(),
-                               contest.guards, batches()}) {
+    for (const Table& table : {contest.calls, typed_calls(), contest.callbacks, contest.prepared_calls, methods(),
+                               forwarders(), contest.guards, batches()}) {
         report(table);
     }
     std::printf("\ncalls of all shapes in random order, ns\n");

@@ -64,6 +64,15 @@ struct Functions {
     static void call_with_values(const CallPlan& plan, long count) {
         while (count-- > 0) plan.call<R>(function, Args()...);
     }
+
+    static void call_unchecked(const CallPlan& plan, long count) {
+        const auto invoke = [&](void* result, void* const* args) { plan.invoke(function, result, args); };
+        while (count-- > 0) detail::call_through<R>(invoke, Args()...);
+    }
+
+    static void call_converting(const CallPlan& plan, long count) {
+        while (count-- > 0) plan.call<R>(function, std::conditional_t<std::is_arithmetic_v<Args>, short, Args>()...);
+    }
 };
 
 template <typename R, typename... Args>
@@ -81,6 +90,8 @@ Subject make_subject(R (* /*shape*/)(Args...), std::size_t index) {
             Made::closure_handler,
             Made::call_repeatedly,
             Made::call_with_values,
+            Made::call_unchecked,
+            Made::call_converting,
             compiled(index),
             type_of<R>(),
             {type_of<Args>()...},

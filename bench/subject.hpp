@@ -23,6 +23,9 @@ struct Subject {
     void (*call_repeatedly)(void (*pointer)(), long count);
     /// The same through the C++ API, with values.
     void (*call_with_values)(const CallPlan& plan, long count);
+    /// The same without holding the types against the plan, and with each number given in another type.
+    void (*call_unchecked)(const CallPlan& plan, long count);
+    void (*call_converting)(const CallPlan& plan, long count);
     Compiled compiled;
 
     DataType result;

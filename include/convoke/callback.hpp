@@ -124,6 +124,22 @@ struct BoundMethod {
 template <typename R, typename This, typename... Params>
 auto without_this(R (*)(This, Params...)) -> R (*)(Params...);
 
+template <typename R, typename... Params>
+auto named_part(R (*)(Params..., ...)) -> R (*)(Params...);
+
+/// Whether the plan has the types of `F`. Every plan may have a pointer of the type `void()`.
+template <typename F, typename Prototype = PrototypeOf<F>>
+bool is_described_by(const CallPlan& plan, Message& why) {
+    using Pointer = std::remove_pointer_t<F>*;
+    if constexpr (requires(Pointer pointer) { detail::named_part(pointer); }) {
+        return plan.contract().describes(forms_of(decltype(detail::named_part(Pointer())){}), true, why);
+    } else if constexpr (!std::is_void_v<Prototype> && !std::is_same_v<Pointer, void (*)()>) {
+        return plan.contract().describes(forms_of(static_cast<typename Prototype::Plain*>(nullptr)), false, why);
+    } else {
+        return true;
+    }
+}
+
 /// Two function types that differ at most in their conventions.
 template <typename A, typename B>
 concept Alike = std::is_same_v<typename A::Plain, typename B::Plain>;
@@ -159,6 +175,7 @@ public:
     /// For a signature known only at run time. The callable takes `(void* result, void* const* args)`.
     template <typename Callable>
     static Result<Callback> make(const CallPlan& plan, Callable callable) {
+        if (detail::Message why; !detail::is_described_by<F>(plan, why)) return {CONVOKE_PLANS_DIFFER, why};
         const auto handler = [](void* result, void* const* args, void* user) {
             (*static_cast<Callable*>(user))(result, args);
         };

@@ -33,7 +33,8 @@ typedef enum convoke_status {
     CONVOKE_BAD_METHOD,
     CONVOKE_BAD_PLACE,
     CONVOKE_PLANS_DIFFER,
-    CONVOKE_VIOLATION
+    CONVOKE_VIOLATION,
+    CONVOKE_WRONG_VALUE
 } convoke_status;
 
 /* The cause and the way out, in a sentence. */
@@ -156,6 +157,30 @@ CONVOKE_API size_t convoke_type_size(const convoke_type* type);
 CONVOKE_API size_t convoke_type_align(const convoke_type* type);
 /* In bytes; (size_t)-1 when there is no such field. */
 CONVOKE_API size_t convoke_field_offset(const convoke_type* type, size_t index);
+
+#define CONVOKE_OUTLINE_SCALARS 64
+
+/* What it takes to hold a program's own type against one of these. */
+typedef struct convoke_outline {
+    /* CONVOKE_VOID for what is no scalar. A `long double` is CONVOKE_F64 or CONVOKE_F128 where it has that format. */
+    convoke_kind kind;
+    int is_plain; /* its bytes may be copied, and it has no destructor */
+    size_t size;
+    size_t align;
+    convoke_lifetime lifetime;
+    /* The kinds of its first `count` scalars, in order. A vector of integers counts as bytes. The list stops short,
+       and `has_more` is set, at a union, a bit-field, a vector among other members, a pointer to member
+       or a class that is not plain. */
+    unsigned char scalars[CONVOKE_OUTLINE_SCALARS];
+    unsigned count;
+    int has_more;
+} convoke_outline;
+
+CONVOKE_API void convoke_type_outline(const convoke_type* type, convoke_outline* out);
+
+/* Converts a number, or a pointer to bool, as C++ would. Gives CONVOKE_WRONG_VALUE for other kinds, and for a float
+   that the integer cannot hold. */
+CONVOKE_API convoke_status convoke_convert(convoke_kind from, const void* value, convoke_kind to, void* place);
 
 /* Plans */
 

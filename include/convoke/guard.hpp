@@ -36,8 +36,9 @@ Guarded<R> guarded_call(const CallPlan& plan, CodeAddress function, Args&&... ar
     const auto call = [&]() -> R {
         const auto invoke = [&](void* result, void* const* values) {
             status = convoke_guarded_call(plan.get(), function.get(), result, values, &violation);
+            return status == CONVOKE_OK;
         };
-        return detail::call_through<R>(invoke, detail::as_argument(std::forward<Args>(args))...);
+        return detail::call_within<R>(plan.contract(), invoke, detail::as_argument(std::forward<Args>(args))...);
     };
     const auto verdict = [&]() -> std::optional<Violation> {
         if (status == CONVOKE_OK) return std::nullopt;
@@ -51,20 +52,30 @@ Guarded<R> guarded_call(const CallPlan& plan, CodeAddress function, Args&&... ar
     }
 }
 
+namespace detail {
+
+template <typename Reporter>
+Result<Entry> guard_entry(const CallPlan& plan, CodeAddress function, Reporter reporter) {
+    const auto report = [](const Violation* violation, void* user) { (*static_cast<Reporter*>(user))(*violation); };
+    return Entry::owning(std::move(reporter), [&](void* state, convoke_callback** out) {
+        return convoke_guard_new(plan.get(), function.get(), report, state, out);
+    });
+}
+
+}  // namespace detail
+
 /// A pointer that makes a guarded call to `function`, and hands each Violation to `reporter`.
 template <typename F = void(), typename Reporter, typename Made = Callback<F>>
 Result<Made> guard(const CallPlan& plan, CodeAddress function, Reporter reporter) {
-    const auto report = [](const Violation* violation, void* user) { (*static_cast<Reporter*>(user))(*violation); };
-    return Made::from(detail::Entry::owning(std::move(reporter), [&](void* state, convoke_callback** out) {
-        return convoke_guard_new(plan.get(), function.get(), report, state, out);
-    }));
+    if (detail::Message why; !detail::is_described_by<F>(plan, why)) return {CONVOKE_PLANS_DIFFER, why};
+    return Made::from(detail::guard_entry(plan, function, std::move(reporter)));
 }
 
 /// The same, with the pointer's own type.
 template <typename F, typename Reporter, typename Made = Callback<F>>
 Result<Made> guard(F* function, Reporter reporter) {
     return detail::SharedPlan<F>::with(
-        [&](const CallPlan& plan) { return guard<F>(plan, function, std::move(reporter)); });
+        [&](const CallPlan& plan) { return Made::from(detail::guard_entry(plan, function, std::move(reporter))); });
 }
 
 }  // namespace convoke

@@ -16,34 +16,22 @@ struct HeaderError : std::runtime_error {
 
 namespace detail {
 
-/// A C++ value or type, as far as it can be held against a header's.
+/// A C++ value or type, to hold against a header's.
 struct Offer {
-    enum Sort : std::uint8_t { nothing, signed_integer, unsigned_integer, floating, pointer, text, string, object };
-    Sort sort = nothing;
-    std::size_t size = 0;
+    const Form* form;
+    /// The same type where a reference is bound to it.
+    const Form* referent;
     bool is_const = false;
+    bool is_text = false;
+    bool is_string = false;
     const void* value = nullptr;
 };
 
 template <typename T>
 constexpr Offer offer_of() {
     using Plain = std::remove_cv_t<T>;
-    if constexpr (std::is_void_v<T>) {
-        return {};
-    } else if constexpr (std::is_enum_v<T>) {
-        Offer offer = offer_of<std::underlying_type_t<T>>();
-        offer.is_const = std::is_const_v<T>;
-        return offer;
-    } else {
-        const Offer::Sort sort = std::is_integral_v<T> && std::is_signed_v<T> ? Offer::signed_integer
-                                 : std::is_integral_v<T>                      ? Offer::unsigned_integer
-                                 : std::is_floating_point_v<T>                ? Offer::floating
-                                 : std::is_same_v<Plain, const char*> || std::is_same_v<Plain, char*> ? Offer::text
-                                 : std::is_pointer_v<T> || std::is_null_pointer_v<T>                  ? Offer::pointer
-                                 : std::is_same_v<Plain, std::string>                                 ? Offer::string
-                                                                                                      : Offer::object;
-        return {sort, sizeof(T), std::is_const_v<T>};
-    }
+    return {&form<Plain>, &form<Plain, false>, std::is_const_v<T>,
+            std::is_same_v<Plain, const char*> || std::is_same_v<Plain, char*>, std::is_same_v<Plain, std::string>};
 }
 
 /// Arrays and functions become pointers, and all else stays where it is.
@@ -64,7 +52,7 @@ Offer offer(T&& value) {
 }
 
 /// Converts the arguments, and makes the call. Throws HeaderError.
-void call_checked(const convoke_function& function, Offer wanted, bool wants_reference, void* result,
+void call_checked(const convoke_function& function, const Offer& wanted, bool wants_reference, void* result,
                   std::span<const Offer> args);
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #include <convoke/convoke.h>
 
 #include <new>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -60,24 +61,73 @@ template <typename T>
     requires std::is_class_v<T> || std::is_union_v<T>
 inline constexpr bool travels_as_bytes<T> = is_trivial_for_calls(traits_of<T>());
 
+/// Stands for a type. `typeid` would not link for a class whose library is only loaded later.
+struct Identity {
+    const char* signature;
+
+    [[nodiscard]] std::string_view name() const {
+        std::string_view text = signature;
+        text.remove_prefix(text.find('=') + 2);
+        text.remove_suffix(1);
+        return text;
+    }
+};
+
+template <typename T>
+constexpr const char* spelt() {
+    return __PRETTY_FUNCTION__;
+}
+
+template <typename T>
+inline constexpr Identity identity{spelt<T>()};
+
+/// Each shared library may have its own Identity for a type.
+inline bool is_same_type(const Identity* left, const Identity* right) {
+    return left != nullptr && right != nullptr && (left == right || left->name() == right->name());
+}
+
+/// The `user` of a lifetime that `lifetime_of` has made. All such lifetimes have these two functions, by which a plan
+/// knows their classes.
+struct KnownClass {
+    const Identity* identity;
+    void (*copy)(void* to, void* from);
+    void (*destroy)(void* object);
+
+    static void run_copy(void* to, void* from, void* user) { static_cast<const KnownClass*>(user)->copy(to, from); }
+    static void run_destroy(void* object, void* user) { static_cast<const KnownClass*>(user)->destroy(object); }
+};
+
+template <typename T>
+constexpr KnownClass know_class() {
+    KnownClass known{&identity<T>, nullptr, nullptr};
+    if constexpr (std::is_move_constructible_v<T> || std::is_copy_constructible_v<T>) {
+        using Source = std::conditional_t<passes_by_moving<T>, T&&, const T&>;
+        if constexpr (!std::is_trivially_constructible_v<T, Source>)
+            known.copy = [](void* to, void* from) { ::new (to) T(static_cast<Source>(*static_cast<T*>(from))); };
+    }
+    if constexpr (!std::is_trivially_destructible_v<T>)
+        known.destroy = [](void* object) { static_cast<T*>(object)->~T(); };
+    return known;
+}
+
+template <typename T>
+inline constexpr KnownClass known_class = know_class<T>();
+
+/// Null for a lifetime that the program wrote itself.
+inline const Identity* identity_in(const convoke_lifetime& lifetime) {
+    const bool is_known = lifetime.copy == &KnownClass::run_copy || lifetime.destroy == &KnownClass::run_destroy;
+    return is_known ? static_cast<const KnownClass*>(lifetime.user)->identity : nullptr;
+}
+
 }  // namespace detail
 
 /// Runs T's own copy or move constructor, and its destructor.
 template <typename T>
 convoke_lifetime lifetime_of() {
-    convoke_lifetime lifetime{};
-    if constexpr (std::is_move_constructible_v<T> || std::is_copy_constructible_v<T>) {
-        using Source = std::conditional_t<passes_by_moving<T>, T&&, const T&>;
-        if constexpr (!std::is_trivially_constructible_v<T, Source>) {
-            lifetime.copy = [](void* to, void* from, void* /*user*/) {
-                ::new (to) T(static_cast<Source>(*static_cast<T*>(from)));
-            };
-        }
-    }
-    if constexpr (!std::is_trivially_destructible_v<T>) {
-        lifetime.destroy = [](void* object, void* /*user*/) { static_cast<T*>(object)->~T(); };
-    }
-    return lifetime;
+    using detail::KnownClass;
+    const KnownClass& known = detail::known_class<T>;
+    return {known.copy != nullptr ? &KnownClass::run_copy : nullptr,
+            known.destroy != nullptr ? &KnownClass::run_destroy : nullptr, const_cast<KnownClass*>(&known)};
 }
 
 }  // namespace convoke

@@ -1,9 +1,8 @@
 // C++ values as the C API takes them: addresses, pointers to arguments, and room for a result.
 #pragma once
 
+#include <convoke/contract.hpp>
 #include <convoke/method.hpp>
-#include <convoke/prototype.hpp>
-#include <convoke/result.hpp>
 #include <memory>
 
 namespace convoke {
@@ -65,7 +64,8 @@ template <typename R, typename Invoke, typename... Args>
 R call_through(Invoke invoke, const Args&... args) {
     void* const pointers[] = {untyped(args)..., nullptr};
     if constexpr (std::is_void_v<R>) {
-        invoke(nullptr, pointers);
+        Dropped room;
+        invoke(&room, pointers);
     } else {
         alignas(Stored<R>) std::byte room[sizeof(Stored<R>)];
         invoke(room, pointers);
@@ -77,6 +77,19 @@ R call_through(Invoke invoke, const Args&... args) {
             return std::move(*result);
         }
     }
+}
+
+/// The same, once the values fit the contract. `invoke` says whether the result is sound.
+template <typename R, typename Invoke, typename... Args>
+R call_within(const Contract& contract, Invoke invoke, const Args&... args) {
+    const auto checked = [&](void* result, void* const* values) {
+        if (contract.is_exact<Stored<R>, Args...>()) [[likely]] {
+            invoke(result, values);
+        } else {
+            contract.call(offered<Stored<R>, Args...>, invoke, result, values);
+        }
+    };
+    return detail::call_through<R>(checked, args...);
 }
 
 }  // namespace detail

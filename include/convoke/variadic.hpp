@@ -167,6 +167,7 @@ Named<CONVOKE_WIN64, R, Params...> named_part_of(R(__attribute__((ms_abi)) *)(Pa
 /// `(void* result, void* const* args, Varargs& rest)`.
 template <typename F, typename Callable>
 Result<Callback<F>> make_variadic_callback(const CallPlan& plan, Callable callable) {
+    if (detail::Message why; !detail::is_described_by<F>(plan, why)) return {CONVOKE_PLANS_DIFFER, why};
     const auto handler = [](void* result, void* const* args, convoke_varargs* position, void* user) {
         Varargs rest(*position);
         (*static_cast<Callable*>(user))(result, args, rest);

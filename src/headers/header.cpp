@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <filesystem>
 
 #include "common/input_error.hpp"
 #include "common/text_file.hpp"
 #include "headers/overloads.hpp"
+#include "runtime/outline.hpp"
 #include "runtime/prepare.hpp"
 
 namespace convoke::headers {
@@ -17,27 +17,8 @@ namespace {
 
 thread_local std::string last_error;
 
-convoke_kind kind_of(const Type& type) {
-    const int width = 2 * std::countr_zero(type.size);
-    switch (type.kind) {
-    case Kind::boolean: return CONVOKE_BOOL;
-    case Kind::signed_integer: return static_cast<convoke_kind>(CONVOKE_I8 + width);
-    case Kind::unsigned_integer: return static_cast<convoke_kind>(CONVOKE_U8 + width);
-    case Kind::pointer: return CONVOKE_POINTER;
-    default: break;
-    }
-    switch (type.format) {
-    case FloatFormat::binary16: return CONVOKE_F16;
-    case FloatFormat::binary32: return CONVOKE_F32;
-    case FloatFormat::binary64: return CONVOKE_F64;
-    case FloatFormat::binary128: return CONVOKE_F128;
-    case FloatFormat::x87: return CONVOKE_LONG_DOUBLE;
-    default: return CONVOKE_VOID;
-    }
-}
-
 convoke_parameter parameter_of(const char* name, const std::string& written, const Type& type) {
-    return {name, written.c_str(), kind_of(type), type.size, type.align};
+    return {name, written.c_str(), scalar_kind(type), type.size, type.align};
 }
 
 Target target_of(convoke_compiler compiler) {

@@ -50,8 +50,9 @@ const char* convoke_status_text(convoke_status status) {
                "machine's calls need. On x86-64 a callback must be free to spoil r10 and r11.";
     case CONVOKE_PLANS_DIFFER:
         return "The two plans are not of one function. Leaving out bound arguments, they need the same number of "
-               "parameters, and each parameter and the result the same size.";
+               "parameters, and each parameter and the result the same size; in C++, the same layout too.";
     case CONVOKE_VIOLATION: return "The callee broke its convention. The guard's report says how.";
+    case CONVOKE_WRONG_VALUE: return "A value, or the count of values, does not fit. Give values of the plan's types.";
     }
     return "Not a status of Convoke's.";
 }

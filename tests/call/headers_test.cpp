@@ -58,6 +58,7 @@ TEST(Headers, BorrowWhatTheLibraryDoesNotExport) {
     expect_refusal([] { in_shop("sum"); }, "does not export the copy constructor of 'std::vector<int>'");
     shop_library().define<std::vector<int>>("std::vector<int>");
     EXPECT_EQ(in_shop("sum").call<int>(std::vector{1, 20, 300}), 321);
+    expect_refusal([] { in_shop("sum").call(std::vector{1.5}); }, "argument 1");
 }
 
 TEST(Headers, DescribeAFunctionThatOutlivesThem) {
@@ -67,6 +68,45 @@ TEST(Headers, DescribeAFunctionThatOutlivesThem) {
     EXPECT_EQ(function->params[1].kind, CONVOKE_I32);
     EXPECT_EQ(function->result.kind, CONVOKE_F64);
     EXPECT_EQ(function.call<double>(1.5F, 'A' - 63), 6);
+}
+
+TEST(Headers, HoldPointersAgainstWhatTheyLeadTo) {
+    const HeaderLibrary libc("libc.so.6", "#include <stdlib.h>\n#include <math.h>\n#include <time.h>");
+    const ImportedFunction split = libc.function("frexp");
+    int exponent = 0;
+    EXPECT_EQ(split.call<double>(8, &exponent), 0.5);
+    EXPECT_EQ(exponent, 4);
+    EXPECT_EQ(split.call<double>(8, static_cast<void*>(&exponent)), 0.5);
+    short narrow[2] = {};
+    float real = 0;
+    unsigned natural = 0;
+    int* indirect = &exponent;
+    expect_refusal([&] { split.call(8, narrow); },
+                   "argument 2 of `double frexp(double __x, int *__exponent)` is a pointer to int16_t");
+    expect_refusal([&] { split.call(8, &real); }, "argument 2");
+    expect_refusal([&] { split.call(8, &natural); }, "argument 2");
+    expect_refusal([&] { split.call(8, &indirect); }, "argument 2");
+    expect_refusal([&] { split.call(8, &std::as_const(exponent)); }, "argument 2");
+    expect_refusal([&] { libc.function("strtol").call("1", &indirect, 10); }, "argument 2");
+    expect_refusal([&] { libc.function("getenv").call<int*>("PATH"); }, "does not return");
+
+    struct Moment {
+        long seconds, nanoseconds;
+    } moment{};
+    struct Reals {
+        double first, second;
+    } reals{};
+    EXPECT_EQ(libc.function("clock_gettime").call<int>(CLOCK_REALTIME, &moment), 0);
+    EXPECT_GT(moment.seconds, 0);
+    expect_refusal([&] { libc.function("clock_gettime").call(0, &reals); }, "argument 2");
+    EXPECT_EQ(libc.function("ldiv").call<Moment>(7, 2).nanoseconds, 1);
+    expect_refusal([&] { libc.function("ldiv").call<Reals>(7, 2); }, "does not return");
+
+    int numbers[] = {2, 1};
+    const ImportedFunction sort = libc.function("qsort");
+    sort.call(numbers, 2, sizeof(int), +[](const int* left, const int* right) { return *left - *right; });
+    EXPECT_EQ(numbers[0], 1);
+    expect_refusal([&] { sort.call(numbers, 2, sizeof(int), +[](double) { return 0; }); }, "argument 4");
 }
 
 TEST(Headers, RefuseWhatDoesNotFit) {

@@ -125,7 +125,7 @@ TEST(Batch, StopsAtTheShortestColumn) {
         const Column backwards(&rows[2].x, -std::ptrdiff_t{sizeof(Triple)}, 2);
         EXPECT_EQ(plan.call_batch(weigh, results, {Column::repeat(9), backwards}), 2U);
         EXPECT_EQ(results, (std::array{93, 92, 63, 0}));
-        EXPECT_EQ(plan.call_batch(weigh, results, {results}), 0U);
+        EXPECT_THROW(plan.call_batch(weigh, results, {results}), Error);
     });
 }
 
