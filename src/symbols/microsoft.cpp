@@ -1,3 +1,4 @@
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Demangle/MicrosoftDemangle.h>
 #include <llvm/Support/Regex.h>
 

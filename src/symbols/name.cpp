@@ -137,7 +137,7 @@ SymbolName read_symbol(std::string_view symbol, const Target& target, bool is_ex
 
     // Export tables and some linkers show a C++ name without the target's underscore.
     const bool is_cxx = name.starts_with("?") || name.starts_with("_Z") || core.starts_with("_Z");
-    SymbolName parts = (is_cxx ? demangle(name) : std::nullopt).value_or(SymbolName{.name = core.str()});
+    SymbolName parts = (is_cxx ? convoke::demangle(name) : std::nullopt).value_or(SymbolName{.name = core.str()});
     if (parts.scheme != Scheme::c) read_shape(parts);
     if (plain && plain->argument_bytes) {
         parts.convention = plain->convention;

@@ -154,7 +154,7 @@ LinkMessage read_conflict(StringRef before, StringRef sentence) {
 
 std::uint32_t windows_pointer_size(StringRef symbol, bool is_caller) {
     symbol.consume_front("__imp_");
-    if (scheme_of(symbol) == Scheme::microsoft) return demangle(symbol).value_or(SymbolName{}).pointer_size;
+    if (scheme_of(symbol) == Scheme::microsoft) return convoke::demangle(symbol).value_or(SymbolName{}).pointer_size;
     if (symbol.contains("__thiscall") || symbol.contains("__stdcall") || symbol.contains("__fastcall")) return 4;
     if (!llvm::all_of(symbol, is_symbol_character) || symbol.empty() || symbol.contains("@@")) return 0;
     if (symbol.contains('@')) return 4;
