@@ -65,6 +65,8 @@ public:
 
     [[nodiscard]] bool is_managed() const { return assembly_ != nullptr; }
 
+    [[nodiscard]] const Source& source() const { return source_; }
+
     std::vector<Caller> read(const Target& target) {
         return is_managed() ? read_assembly(target) : read_source(target);
     }
@@ -178,7 +180,9 @@ struct Files {
     }
 };
 
-std::vector<Target> choose_targets(const CheckInputs& inputs, const Files& files, bool is_managed) {
+std::vector<Target> choose_targets(const CheckInputs& inputs, const Files& files, const Declarations& caller) {
+    const bool is_managed = caller.is_managed();
+    const Source& built = is_managed && !files.headers.empty() ? files.headers.front() : caller.source();
     std::vector<std::string> names = inputs.targets;
     if (names.empty()) {
         // One caller for each platform, built as the first file is that shows how it was.
@@ -191,7 +195,7 @@ std::vector<Target> choose_targets(const CheckInputs& inputs, const Files& files
     }
     const bool is_all = std::ranges::count(names, "all") != 0;
     std::vector<Target> chosen;
-    for (const Target& target : resolve_targets(names, inputs.compiler)) {
+    for (const Target& target : resolve_targets(names, inputs.compiler, built)) {
         const auto is_served = [&](const Binary& binary) { return serves(binary, target); };
         const bool has_callee = !files.headers.empty() || std::ranges::any_of(files.binaries, is_served);
         const bool has_caller = !is_managed || target.system != System::bare_metal;
@@ -215,7 +219,7 @@ CheckReport run_check(const CheckInputs& inputs) {
     const Files files(inputs);
     CheckReport report;
     Progress progress;
-    for (const Target& target : choose_targets(inputs, files, caller.is_managed())) {
+    for (const Target& target : choose_targets(inputs, files, caller)) {
         const std::vector<Caller> declarations = caller.read(target);
         Against against{.libraries = inputs.libraries,
                         .is_compiler_open = inputs.targets.empty() && inputs.compiler.empty()};

@@ -46,12 +46,13 @@ public:
 
 private:
     Answer answer(const OutputForm& form) override {
-        const Target target = resolve_target(sides_.target, sides_.compiler);
+        const Sides sides = sides_.read();
+        const Target& target = sides.caller.target;
         check_options(target);
         const Convention from = from_.empty() ? Convention::unspecified : convention_named(from_, target);
         const Role role = role_ == "caller" ? Role::caller : role_ == "callee" ? Role::callee : Role::adapter;
         const listing::Style style{syntax_ == "intel" ? Syntax::intel : Syntax::att, !is_direct_};
-        return answer_emit({role, sides_.read(), has_two_sides(), from, name_, style}, form);
+        return answer_emit({role, sides, has_two_sides(), from, name_, style}, form);
     }
 
     void check_options(const Target& target) const {

@@ -22,7 +22,8 @@ public:
 
 private:
     Answer answer(const OutputForm& form) override {
-        return answer_explain({resolve_targets(targets_, compiler_), source_options_.read(source_), selection_}, form);
+        const Source source = source_options_.read(source_);
+        return answer_explain({resolve_targets(targets_, compiler_, source), source, selection_}, form);
     }
 
     std::string source_;

@@ -9,6 +9,8 @@
 #include "common/text_file.hpp"
 #include "declaration/keywords.hpp"
 #include "import/compile_commands.hpp"
+#include "import/flags.hpp"
+#include "import/target_flags.hpp"
 #include "import/target_names.hpp"
 #include "runtime/prepare.hpp"
 
@@ -16,14 +18,6 @@ namespace convoke::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-Language language_of(const fs::path& path) {
-    constexpr auto cxx = std::to_array<std::string_view>({".cpp", ".cc", ".cxx", ".c++", ".cp", ".C", ".CPP", ".hpp",
-                                                          ".hh", ".hxx", ".h++", ".HPP", ".ipp", ".tcc", ".ii"});
-    const std::string extension = path.extension();
-    if (extension == ".c" || extension == ".i") return Language::c;
-    return std::ranges::count(cxx, extension) > 0 ? Language::cxx : Language::detect;
-}
 
 /// Any declaration of a function has a parenthesis, and any other source a semicolon or a directive.
 bool is_path(const std::string& argument) {
@@ -33,7 +27,6 @@ bool is_path(const std::string& argument) {
 }
 
 Convention default_convention_named(std::string_view name) {
-    if (name.empty()) return Convention::unspecified;
     const std::string_view plain = name.substr(std::min(name.find_first_not_of("_/-"), name.size()));
     for (const Keywords& row : convention_keywords) {
         if (row.default_switch.empty() || (plain != row.default_switch && plain != name_of(row.convention))) continue;
@@ -69,22 +62,28 @@ void SourceOptions::add_to(std::vector<Option>& options) {
     options.push_back({"--sysroot", "FOLDER", "Take the target's system headers from FOLDER", &sysroot});
     options.push_back(
         {"-p", "PATH", "Take a project's flags from compile_commands.json, or its folder", &compile_commands});
+    options.push_back({"--cflags", "'FLAGS'", "Flags as GCC, Clang or cl take them; repeatable", &flags});
+    options.push_back({"--encoding", "NAME", "The encoding of text that is not UTF-8, as iconv names it", &encoding});
     options.push_back({"--default-convention", "NAME",
                        "For functions without a keyword: stdcall (/Gz), fastcall (/Gr) or vectorcall (/Gv)",
                        &default_convention});
 }
 
 Source SourceOptions::read(const std::string& argument) const {
-    Source source{.text = argument, .default_convention = default_convention_named(default_convention)};
-    if (argument == "-" || is_path(argument)) {
-        source.text = read_text_file(argument);
-        std::error_code ignored;
-        if (fs::is_regular_file(argument, ignored)) source.path = argument;
-        source.language = language_of(source.path);
-    }
-    if (!language.empty()) source.language = language == "c" ? Language::c : Language::cxx;
+    const bool is_file = argument == "-" || is_path(argument);
+    Source source{.encoding = encoding};
+    if (std::error_code ignored; is_file && fs::is_regular_file(argument, ignored)) source.path = argument;
+    source.language = language_of_file(source.path);
     if (!compile_commands.empty()) apply_compile_commands(compile_commands, source);
+    std::vector<std::string> words;
+    for (const std::string& line : flags) std::ranges::copy(split_flags(line), std::back_inserter(words));
+    add_flags(words, source);
 
+    if (!encoding.empty()) source.encoding = encoding;
+    source.text =
+        is_file ? read_text_file(argument, source.encoding) : decode_text(argument, source.encoding, "the source");
+    if (!language.empty()) source.language = language == "c" ? Language::c : Language::cxx;
+    if (!default_convention.empty()) source.default_convention = default_convention_named(default_convention);
     for (const std::string& folder : include_folders)
         source.compiler_flags.insert(source.compiler_flags.end(), {"-I", folder});
     for (const std::string& define : defines) source.compiler_flags.insert(source.compiler_flags.end(), {"-D", define});
@@ -106,9 +105,12 @@ void add_selection(std::vector<Option>& options, Selection& selection) {
                        &selection.varargs});
 }
 
-Target resolve_target(const std::string& spelling, const std::string& compiler) {
-    const Target target = target_named(spelling);
-    if (compiler.empty()) return target;
+Target resolve_target(const std::string& spelling, const std::string& compiler, const Source& source) {
+    const Target named = target_named(spelling.empty() ? source.toolchain : spelling);
+    const Target target = target_under_flags(source, named);
+    if (!spelling.empty() && target != named)
+        fmt::print(stderr, "convoke: the flags build for {}, which replaces {}.\n", target.name, named.name);
+    if (compiler.empty()) return spelling.empty() && source.is_built_by_clang ? target.with(Compiler::clang) : target;
     const Compiler chosen = compiler_named(compiler);
     if (!builds_for(chosen, target)) {
         throw InputError(fmt::format(
@@ -118,12 +120,13 @@ Target resolve_target(const std::string& spelling, const std::string& compiler) 
     return target.with(chosen);
 }
 
-std::vector<Target> resolve_targets(const std::vector<std::string>& spellings, const std::string& compiler) {
-    if (spellings.empty()) return {resolve_target("", compiler)};
+std::vector<Target> resolve_targets(const std::vector<std::string>& spellings, const std::string& compiler,
+                                    const Source& source) {
+    if (spellings.empty()) return {resolve_target("", compiler, source)};
     std::vector<Target> resolved;
     for (const std::string& spelling : spellings) {
         if (spelling != "all") {
-            resolved.push_back(resolve_target(spelling, compiler));
+            resolved.push_back(resolve_target(spelling, compiler, source));
             continue;
         }
         for (const Target& target : targets) {

@@ -5,13 +5,15 @@
 
 namespace convoke::cli {
 
-/// `--lang`, `-I`, `-D`, `--sysroot`, `-p` and `--default-convention`.
+/// `--lang`, `-I`, `-D`, `--sysroot`, `-p`, `--cflags`, `--encoding` and `--default-convention`.
 struct SourceOptions {
     std::string language;
     std::vector<std::string> include_folders;
     std::vector<std::string> defines;
     std::string sysroot;
     std::string compile_commands;
+    std::vector<std::string> flags;
+    std::string encoding;
     std::string default_convention;
 
     void add_to(std::vector<Option>& options);
@@ -22,10 +24,12 @@ struct SourceOptions {
 /// Adds `--function`, `--all` and `--varargs`.
 void add_selection(std::vector<Option>& options, Selection& selection);
 
-/// The target for `--target` and `--compiler`. Empty means the host, and the platform's compiler.
-Target resolve_target(const std::string& spelling, const std::string& compiler);
+/// The target for `--target` and `--compiler`, as the source's flags change it. Empty means that of the source's
+/// project, or else the host and the platform's compiler.
+Target resolve_target(const std::string& spelling, const std::string& compiler, const Source& source = {});
 
 /// The same for a repeated `--target`, where `all` stands for every target.
-std::vector<Target> resolve_targets(const std::vector<std::string>& spellings, const std::string& compiler);
+std::vector<Target> resolve_targets(const std::vector<std::string>& spellings, const std::string& compiler,
+                                    const Source& source = {});
 
 }  // namespace convoke::cli

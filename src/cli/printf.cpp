@@ -29,9 +29,8 @@ private:
         if (is_scanf_ && !call_.function.empty())
             throw InputError("--scanf and --function both name a function. Keep one.");
         if (is_scanf_) call_.function = "scanf";
-        const Target target = resolve_target(target_, compiler_);
         call_.types = source_options_.read(types_.empty() ? ";" : types_);
-        return answer_printf(call_, target, form);
+        return answer_printf(call_, resolve_target(target_, compiler_, call_.types), form);
     }
 
     FormatCall call_;

@@ -18,15 +18,18 @@ void SideOptions::add_to(std::vector<Option>& options) {
 
 Sides SideOptions::read() const {
     Sides sides{.are_reads_known = !callee.varargs.empty()};
-    sides.caller.target = resolve_target(target, compiler);
-    sides.callee.target = resolve_target(callee.target.empty() ? target : callee.target,
-                                         callee.target.empty() && callee.compiler.empty() ? compiler : callee.compiler);
+    sides.caller.source = sides.callee.source = source_options.read(source);
+    sides.caller.target = sides.callee.target = resolve_target(target, compiler, sides.caller.source);
+    if (!callee.target.empty() || !callee.compiler.empty()) {
+        sides.callee.target = resolve_target(
+            callee.target.empty() ? std::string(sides.caller.target.name) : callee.target, callee.compiler);
+        if (callee.target.empty()) sides.callee.target = sides.caller.target.with(sides.callee.target.compiler);
+    }
 
     sides.caller.selection = sides.callee.selection = selection;
     if (!callee.functions.empty()) sides.callee.selection.names = callee.functions;
     if (!callee.varargs.empty()) sides.callee.selection.varargs = callee.varargs.back();
 
-    sides.caller.source = sides.callee.source = source_options.read(source);
     if (callee == CalleeOptions{}) return sides;
     SourceOptions options = source_options;
     if (!callee.language.empty()) options.language = callee.language;

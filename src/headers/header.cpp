@@ -9,6 +9,7 @@
 #include "common/input_error.hpp"
 #include "common/text_file.hpp"
 #include "headers/overloads.hpp"
+#include "import/flags.hpp"
 #include "runtime/outline.hpp"
 #include "runtime/prepare.hpp"
 
@@ -37,9 +38,11 @@ Source source_of(const std::string& given, const convoke_header_options& options
         throw InputError(
             fmt::format("there is no file '{}'. Give a header's path, or text such as \"#include <math.h>\".", given));
     }
+    std::vector<std::string> flags;
     for (const char* flag : std::span(options.flags, options.flags != nullptr ? options.flag_count : 0)) {
-        if (flag != nullptr) source.compiler_flags.emplace_back(flag);
+        if (flag != nullptr) flags.emplace_back(flag);
     }
+    add_flags(flags, source);
     return source;
 }
 

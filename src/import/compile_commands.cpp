@@ -1,126 +1,179 @@
 #include "import/compile_commands.hpp"
 
-#include <clang/Tooling/JSONCompilationDatabase.h>
 #include <fmt/format.h>
-#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include <filesystem>
 
 #include "common/input_error.hpp"
 #include "common/text_file.hpp"
+#include "import/flag_lists.hpp"
+#include "import/flags.hpp"
 
 namespace convoke {
 namespace {
 
 namespace fs = std::filesystem;
-namespace tooling = clang::tooling;
 
-struct ValueFlag {
-    std::string_view written;
-    /// How Clang takes it, with the value joined on.
-    std::string_view passed;
-    bool is_path;
+bool is_windows_path(const std::string& path) { return matches_flag(path, R"(?:[/\\]* \\\\*)"); }
+
+bool is_present(const fs::path& path) {
+    std::error_code ignored;
+    return fs::exists(path, ignored);
+}
+
+struct BuildStep {
+    const llvm::json::Object* json;
+    bool is_from_windows;
+    fs::path folder{};
+    fs::path file{};
+
+    /// Absolute, with forward slashes. A drive is a folder under the root.
+    [[nodiscard]] fs::path resolve(std::string path) const {
+        if (!is_from_windows) return folder / path;
+        if (is_windows_path(path)) path = "/" + std::string(1, llvm::toUpper(path[0])) + path.substr(1);
+        std::ranges::replace(path, '\\', '/');
+        return (folder / path).lexically_normal();
+    }
 };
 
-// Only what changes the meaning of declarations is kept. The rest could write files or load plug-ins.
-constexpr auto value_flags = std::to_array<ValueFlag>({
-    {"-I", "-I", true},
-    {"/I", "-I", true},
-    {"-isystem", "-isystem", true},
-    {"-imsvc", "-isystem", true},
-    {"-external:I", "-isystem", true},
-    {"/external:I", "-isystem", true},
-    {"-iquote", "-iquote", true},
-    {"-idirafter", "-idirafter", true},
-    {"-include", "-include", true},
-    {"/FI", "-include", true},
-    {"-imacros", "-imacros", true},
-    {"--sysroot=", "--sysroot=", true},
-    {"--sysroot", "--sysroot=", true},
-    {"-isysroot", "--sysroot=", true},
-    {"-D", "-D", false},
-    {"/D", "-D", false},
-    {"-U", "-U", false},
-    {"/U", "-U", false},
-    {"-std=", "-std=", false},
-    {"-std:", "-std=", false},
-    {"/std:", "-std=", false},
-    {"-fpack-struct=", "-fpack-struct=", false},
-    {"/Zp", "-fpack-struct=", false},
-    {"-Zp", "-fpack-struct=", false},
-});
+[[noreturn]] void refuse_database(const fs::path& path, std::string_view cause) {
+    throw InputError(
+        fmt::format("'{}' is no compilation database: {}. CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON.",
+                    path.string(), cause));
+}
 
-constexpr auto plain_flags = std::to_array<std::string_view>(
-    {"-fshort-enums", "-fno-short-enums", "-fshort-wchar", "-fsigned-char", "-funsigned-char", "-fpack-struct",
-     "-fms-extensions", "-mms-bitfields", "-mno-ms-bitfields", "-malign-double", "-mlong-double-64", "-mlong-double-80",
-     "-mlong-double-128", "-pthread", "-ffreestanding", "-fno-char8_t", "-stdlib=libc++"});
-
-/// Flags that change calls in ways that have no target here.
-constexpr auto refused_flags = std::to_array<std::string_view>(
-    {"-mregparm=", "-msseregparm", "-freg-struct-return", "-fpcc-struct-return", "-mabi=ms", "-mx32"});
-
-constexpr auto convention_flags =
-    std::to_array<std::pair<std::string_view, Convention>>({{"Gz", Convention::x86_stdcall},
-                                                            {"Gr", Convention::x86_fastcall},
-                                                            {"Gv", Convention::x86_vectorcall},
-                                                            {"mrtd", Convention::x86_stdcall}});
-
-tooling::CompileCommand find_command(const std::string& path, const Source& source) {
-    std::string error;
-    std::unique_ptr<tooling::CompilationDatabase> database = tooling::JSONCompilationDatabase::loadFromBuffer(
-        read_text_file(path), error, tooling::JSONCommandLineSyntax::AutoDetect);
-    if (!database) {
-        throw InputError(
-            fmt::format("'{}' is no compilation database: {} CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON.",
-                        path, error));
+std::vector<BuildStep> steps_of(const llvm::json::Value& document, const fs::path& path) {
+    if (document.getAsArray() == nullptr) refuse_database(path, "it is not a list");
+    std::vector<BuildStep> steps;
+    for (const llvm::json::Value& value : *document.getAsArray()) {
+        const llvm::json::Object* json = value.getAsObject();
+        if (json == nullptr || !json->getString("directory") || !json->getString("file"))
+            refuse_database(path, "an entry lacks its directory or its file");
+        const std::string folder = json->getString("directory")->str();
+        BuildStep step{json, is_windows_path(folder), path.parent_path()};
+        step.folder = step.resolve(folder);
+        step.file = step.resolve(json->getString("file")->str()).lexically_normal();
+        if (language_of_file(step.file) != Language::detect || step.file.extension() == ".h") steps.push_back(step);
     }
-    database = tooling::inferMissingCompileCommands(
-        tooling::expandResponseFiles(std::move(database), llvm::vfs::getRealFileSystem()));
-    const auto commands = database->getCompileCommands(
-        fs::absolute(source.path.empty() ? "input.h" : source.path).lexically_normal().string());
-    if (commands.empty())
-        throw InputError(fmt::format("'{}' lists no C or C++ file. Give the flags with -I and -D.", path));
-    return commands.front();
+    if (steps.empty()) {
+        throw InputError(fmt::format("'{}' lists no C or C++ file. Give the flags with {}.", path.string(),
+                                     setting_usage(Setting::compiler_flags)));
+    }
+    return steps;
+}
+
+/// A project that was built elsewhere: one place in it, as the database has it and as it is here.
+struct Relocation {
+    fs::path there;
+    fs::path here;
+
+    [[nodiscard]] fs::path apply(const fs::path& path) const {
+        return there.empty() || is_present(path) ? path : (here / path.lexically_relative(there)).lexically_normal();
+    }
+};
+
+/// Looks above the source and above the database for the longest end of a listed file's path.
+Relocation find_relocation(std::vector<BuildStep> steps, const fs::path& database, const fs::path& source) {
+    if (is_present(steps.front().folder)) return {};
+    constexpr std::size_t files_tried = 16;
+    std::ranges::stable_partition(steps, [&](const BuildStep& step) { return step.file.stem() == source.stem(); });
+    for (const BuildStep& step : std::span(steps).first(std::min(steps.size(), files_tried))) {
+        fs::path there;
+        for (const fs::path& part : step.file.parent_path()) {
+            there /= part;
+            for (fs::path here : {source, database}) {
+                while (here.has_relative_path()) {
+                    here = here.parent_path();
+                    if (is_present(here / step.file.lexically_relative(there))) return {there, here};
+                }
+            }
+        }
+    }
+    return {steps.front().folder, database.parent_path()};
+}
+
+std::vector<std::string> words_of(const BuildStep& step) {
+    const llvm::json::Array* arguments = step.json->getArray("arguments");
+    if (arguments == nullptr)
+        return split_flags(step.json->getString("command").value_or("").str(), step.is_from_windows);
+    std::vector<std::string> words;
+    for (const llvm::json::Value& word : *arguments) words.emplace_back(word.getAsString().value_or(""));
+    return words;
+}
+
+std::string program_name(const std::string& path) {
+    const std::string name = llvm::StringRef(path).substr(path.find_last_of("/\\") + 1).lower();
+    return name.ends_with(".exe") ? name.substr(0, name.size() - 4) : name;
+}
+
+/// Takes the compiler and any launcher off the words. Its name says which target it builds for, and how it reads flags.
+void take_compiler(std::vector<std::string>& words, Source& source, FlagContext& context) {
+    const llvm::Regex usual(R"(^((.*)-)?(gcc|g\+\+|cc|c\+\+|clang|clang\+\+|cl)(-[0-9.]+)?(-posix|-win32)?$)");
+    const auto is_usual = [&](const std::string& word) { return word[0] != '-' && usual.match(program_name(word)); };
+    const auto found = std::ranges::find_if(words, is_usual);
+    const auto compiler = found == words.end() ? words.begin() : found;
+    const std::string name = program_name(*compiler);
+    if (matches_flag(name, "bcc* wcc* wpp* wcl* owcc icc?* armcc sdcc* emcc* em++* nvcc xc8* cl[0-9]* armcl")) {
+        throw InputError(
+            fmt::format("the project builds with {}, whose flags and conventions Convoke does not model. "
+                        "Give its folders and macros with {}.",
+                        name, setting_usage(Setting::compiler_flags)));
+    }
+    llvm::SmallVector<llvm::StringRef> parts;
+    const std::string prefix = usual.match(name, &parts) ? parts[2].str() : "";
+    context.is_cl = matches_flag(name, "cl *-cl *-cl-* icx-cl") || std::ranges::count(words, "--driver-mode=cl") > 0;
+    if (llvm::Triple(prefix).getArch() != llvm::Triple::UnknownArch) {
+        source.toolchain = prefix;
+    } else if (context.is_cl) {
+        // Visual Studio keeps each target's compiler in a folder of its name.
+        const std::string folder = program_name(compiler->substr(0, compiler->find_last_of("/\\")));
+        source.toolchain = folder == "x86" ? "win32" : folder == "arm64" ? "win-arm64" : "win64";
+    }
+    source.is_built_by_clang = name.find("clang") != name.npos;
+    if (name.find("++") != name.npos) source.language = Language::cxx;
+    words.erase(words.begin(), compiler + 1);
+    std::erase_if(words, [](const std::string& word) { return word.starts_with("--driver-mode="); });
 }
 
 }  // namespace
 
 void apply_compile_commands(const std::string& path, Source& source) {
-    const fs::path file = fs::is_directory(path) ? fs::path(path) / "compile_commands.json" : fs::path(path);
-    const tooling::CompileCommand command = find_command(file, source);
-    const fs::path folder = file.parent_path() / command.Directory;
-    const std::vector<std::string>& words = command.CommandLine;
+    const fs::path database =
+        fs::absolute(fs::is_directory(path) ? fs::path(path) / "compile_commands.json" : fs::path(path))
+            .lexically_normal();
+    llvm::Expected<llvm::json::Value> document = llvm::json::parse(read_text_file(database, source.encoding));
+    if (!document) refuse_database(database, llvm::toString(document.takeError()));
+    const std::vector<BuildStep> steps = steps_of(*document, database);
 
-    std::vector<std::string> flags;
-    for (std::size_t index = 1; index < words.size(); ++index) {
-        const std::string& word = words[index];
-        if (word.empty() || word == command.Filename) continue;
-        if (std::ranges::any_of(refused_flags, [&](std::string_view flag) { return word.starts_with(flag); })) {
-            throw InputError(
-                fmt::format("the project builds with {}, which changes calls in a way that Convoke does not "
-                            "model. Give its flags with -I and -D, and write conventions as attributes.",
-                            word));
-        }
-        // CMake hands precompiled headers to Clang this way.
-        if (word == "-Xclang" || word == "-include-pch") continue;
-        if (word.ends_with("c++-header") && source.language == Language::detect) source.language = Language::cxx;
-        if (std::ranges::count(plain_flags, word) > 0) flags.push_back(word);
-        for (const auto& [name, convention] : convention_flags) {
-            if (word.substr(1) == name && source.default_convention == Convention::unspecified)
-                source.default_convention = convention;
-        }
+    const fs::path file = fs::absolute(source.path.empty() ? "input.h" : source.path).lexically_normal();
+    const Relocation relocation = find_relocation(steps, database, file);
+    const auto nearness = [&](const BuildStep& step) {
+        const fs::path listed = relocation.apply(step.file);
+        const auto shared = std::distance(file.begin(), std::ranges::mismatch(file, listed).in1);
+        std::error_code ignored;
+        return std::tuple(listed.filename() == file.filename() && fs::equivalent(listed, file, ignored),
+                          language_of_file(listed) == source.language, shared, listed.stem() == file.stem());
+    };
+    std::vector<decltype(nearness(steps[0]))> scores;
+    std::ranges::transform(steps, std::back_inserter(scores), nearness);
+    const auto best = std::ranges::max_element(scores);
+    const BuildStep& step = steps[static_cast<std::size_t>(best - scores.begin())];
 
-        const auto* flag =
-            std::ranges::find_if(value_flags, [&](const ValueFlag& known) { return word.starts_with(known.written); });
-        if (flag == value_flags.end()) continue;
-        std::string value = word.substr(flag->written.size());
-        while ((value.empty() || value == "-Xclang") && index + 1 < words.size()) value = words[++index];
-        if (value == "c++latest") value = "c++23";
-        // A forced include that is not beside the build is looked for like any other.
-        const bool is_located = flag->is_path && (flag->passed != "-include" || fs::exists(folder / value));
-        flags.push_back(std::string(flag->passed) + (is_located ? (folder / value).string() : value));
-    }
-    source.compiler_flags.insert(source.compiler_flags.begin(), flags.begin(), flags.end());
+    std::vector<std::string> words = words_of(step);
+    if (words.empty()) refuse_database(database, "an entry lacks its command");
+    FlagContext context{.is_command = true, .has_windows_quoting = step.is_from_windows};
+    context.locate = [&](const std::string& written) { return relocation.apply(step.resolve(written)).string(); };
+    const Language own = std::exchange(source.language, language_of_file(step.file));
+    take_compiler(words, source, context);
+    // To `cl`, a path such as /Users/a.c would be a flag.
+    if (context.is_cl) std::erase(words, step.json->getString("file")->str());
+    add_flags(words, source, context);
+    // Another file's language only says that a header is C++.
+    if (!std::get<0>(*best) && (own != Language::detect || source.language == Language::c)) source.language = own;
 }
 
 }  // namespace convoke

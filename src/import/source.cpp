@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 #include "common/crash_guard.hpp"
 #include "common/input_error.hpp"
+#include "import/clang/encoding.hpp"
 #include "import/clang/unit.hpp"
 #include "import/pasted/rewrite.hpp"
 #include "import/pasted/supplies.hpp"
@@ -54,6 +56,7 @@ public:
         : source_(source), selection_(selection), target_(target) {}
 
     std::vector<Declaration> run() {
+        require_plain_meaning(source_.text, source_.path.empty() ? "the source" : fmt::format("'{}'", source_.path));
         const std::string text = pasted::plain_characters(source_.text);
         Functions functions = read({.text = text}, {.is_cxx = false});
         if (!functions) functions = read({.text = text}, {.is_cxx = true});
@@ -209,6 +212,14 @@ private:
 };
 
 }  // namespace
+
+Language language_of_file(const std::string& path) {
+    const std::string_view extension = llvm::sys::path::extension(path);
+    if (pasted::is_among(extension, ".c .i")) return Language::c;
+    const bool is_cxx =
+        pasted::is_among(extension, ".cpp .cc .cxx .c++ .cp .C .CPP .hpp .hh .hxx .h++ .HPP .ipp .tcc .ii");
+    return is_cxx ? Language::cxx : Language::detect;
+}
 
 std::vector<Declaration> import_source(const Source& source, const Selection& selection, const Target& target) {
     const CrashGuard guard(report_crash);

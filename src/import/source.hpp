@@ -17,10 +17,18 @@ struct Source {
     /// The file that it came from; empty for an argument or standard input.
     std::string path{};
     Language language = Language::detect;
-    /// `-I`, `-D` and the like, as a compiler takes them.
+    /// In Clang's spelling, as `add_flags` leaves them.
     std::vector<std::string> compiler_flags{};
     Convention default_convention = Convention::unspecified;
+    /// Of the headers that are not UTF-8.
+    std::string encoding{};
+    /// The target of the compiler that its project names, if the name tells.
+    std::string toolchain{};
+    bool is_built_by_clang = false;
 };
+
+/// By the extension alone.
+Language language_of_file(const std::string& path);
 
 /// Which functions to take. With neither names nor `all`, those that the source itself declares.
 struct Selection {

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "import/clang/microsoft_headers.hpp"
+#include "import/flag_lists.hpp"
+#include "import/target_flags.hpp"
+
 namespace convoke {
 namespace {
 
@@ -60,12 +64,8 @@ void add_folder(Arguments& arguments, const fs::path& folder) {
 }
 
 std::string sysroot_of(const Source& source) {
-    constexpr std::string_view flag = "--sysroot=";
-    std::string sysroot;
-    for (const std::string& argument : source.compiler_flags) {
-        if (argument.starts_with(flag)) sysroot = argument.substr(flag.size());
-    }
-    return sysroot;
+    const std::string flag = last_flag(source, "--sysroot=*");
+    return flag.substr(flag.find('=') + 1);
 }
 
 /// Clang's driver does not look for Arm's GNU toolchain.
@@ -86,6 +86,7 @@ void add_system_headers(Arguments& arguments, const std::string& sysroot, bool i
         // The driver would take this machine's own headers for Apple's.
         arguments.emplace_back("-nostdlibinc");
     } else if (target.cxx_abi == CxxAbi::microsoft && sysroot.empty()) {
+        if (!mingw_headers(target).empty()) arguments.push_back(fmt::format("-isystem{}", mended_headers_folder));
         add_folder(arguments, mingw_headers(target));
     } else if (target.cxx_abi == CxxAbi::microsoft) {
         arguments.insert(arguments.end(), {"-Xmicrosoft-windows-sys-root", sysroot});
@@ -94,13 +95,14 @@ void add_system_headers(Arguments& arguments, const std::string& sysroot, bool i
 }
 
 /// Where GCC's types are not Clang's.
-void add_gcc_dialect(Arguments& arguments, const Target& target) {
+void add_gcc_dialect(Arguments& arguments, const Source& source, const Target& target) {
     // Later versions write templates' names as only GCC 14 and later do.
     arguments.emplace_back("-fclang-abi-compat=17");
     // MinGW's GCC takes `struct Inner;` in a struct for an unnamed member.
     if (target.system == System::windows) arguments.emplace_back("-fms-extensions");
     // It computes on the x87, which makes `float_t` a `long double`.
-    if (target.architecture == Architecture::x86_32) arguments.emplace_back("-ffp-eval-method=extended");
+    if (target.architecture == Architecture::x86_32 && last_flag(source, "-mfpmath=*") != "-mfpmath=sse")
+        arguments.emplace_back("-ffp-eval-method=extended");
     if (target.system != System::bare_metal) return;
     arguments.insert(arguments.end(), {"-fshort-enums", "-D__WINT_TYPE__=unsigned int"});
     for (const std::string_view name : {"INT32", "INT_LEAST32"}) {
@@ -141,18 +143,21 @@ Arguments compiler_arguments(const Source& source, bool is_cxx, const Target& ta
                            is_cxx ? "-std=gnu++20" : "-std=gnu17"};
     if (is_cxx) arguments.emplace_back("--driver-mode=g++");
     for (const std::string_view flag : toolchain.flags) {
-        if (!flag.empty()) arguments.emplace_back(flag);
+        const bool is_overruled = matches_flag(std::string(flag), "-march=* -mcpu=* -mfpu=*") &&
+                                  !last_flag(source, "-march=* -mcpu=*").empty();
+        if (!flag.empty() && !is_overruled) arguments.emplace_back(flag);
     }
     // SSE2 is on for its types alone, so headers should not see it.
-    if (target.architecture == Architecture::x86_32 && target.compiler != Compiler::clang) {
+    if (target.architecture == Architecture::x86_32 && target.compiler != Compiler::clang &&
+        !RegisterLimit(source, target).states_sse2()) {
         arguments.insert(arguments.end(),
                          {"-U__MMX__", "-U__SSE__", "-U__SSE2__", "-U__SSE_MATH__", "-U__SSE2_MATH__"});
     }
     if (target.has_ucrt) arguments.emplace_back("-D_UCRT");
     add_keywords(arguments);
     if (target.system != System::windows) arguments.emplace_back("-fdeclspec");
-    if (target.compiler == Compiler::gcc) add_gcc_dialect(arguments, target);
-    for (const std::string& flag : source.compiler_flags) {
+    if (target.compiler == Compiler::gcc) add_gcc_dialect(arguments, source, target);
+    for (const std::string& flag : flags_for(source, target)) {
         const bool is_for_other_language = flag.starts_with("-std=") && (flag.find("++") != flag.npos) != is_cxx;
         if (!is_for_other_language) arguments.push_back(flag);
     }

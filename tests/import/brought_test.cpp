@@ -98,7 +98,7 @@ TEST(Files, TakeAProjectsFlags) {
     folder.write(
         "build/compile_commands.json",
         fmt::format(
-            R"([{{"directory": "{}", "file": "../lib.cpp", "command": "g++ -I '../my include' -DCONVENTION=__stdcall \"-DWIDE=long long\" -std=c++17 -fgcc-only -MF made.d -MD -o made.o -c ../lib.cpp"}}])",
+            R"([{{"directory": "{}", "file": "../lib.cpp", "command": "g++ -I '../my include' -DCONVENTION=__stdcall \"-DWIDE=long long\" -std=c++17 -fipa-pta -MF made.d -MD -o made.o -c ../lib.cpp"}}])",
             folder / "build"));
     EXPECT_THAT(run_convoke({"explain", header, "-p", folder / "build", "--target", "win32"}).out, HasSubstr("_f@12"));
     EXPECT_THAT(run_convoke({"explain", header, "-I", folder / "my include", "-DCONVENTION=__fastcall", "-D",
@@ -168,7 +168,7 @@ TEST(BadInput, ExitsWithTheCauseAndTheWayOut) {
              {{"explain", "/bin/sh"}, "binary"},
              {{"explain", "/dev/zero"}, "limit of 64 MiB"},
              {{"explain", "int f()", "-p", "/usr/include/stdio.h"}, "no compilation database"},
-             {{"explain", "-"}, "does not compile", repeated("\xC3( not code ] ", 20000)},
+             {{"explain", "-"}, "does not compile", repeated("\u00C3( not code ] ", 20000)},
              {{"explain", "-"}, "nesting", "int " + repeated("(", 5000) + "f" + repeated(")", 5000) + "(int)"},
              {{"explain", "-"}, "nested", "int f(int " + repeated("*", 200000) + ")"},
              {{"explain", "-"}, "S3000' is past the limit of 256 levels", nested + "void f(struct S3000)"},

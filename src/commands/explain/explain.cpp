@@ -71,6 +71,10 @@ Answer answer_explain(const ExplainRequest& request, const OutputForm& form) {
                   : form.format == "json" ? explain_json(functions)
                                           : explain_picture(functions, form)};
     answer.fail_briefly(failures);
+    // Among all the functions of a header that compiles, some have types that it leaves incomplete.
+    const auto is_answered = [](const CallGroup& calls) { return std::ranges::all_of(calls, &Call::is_lowered); };
+    if (request.selection.all && request.selection.names.empty() && std::ranges::any_of(functions, is_answered))
+        answer.status = ExitStatus::all_is_well;
     return answer;
 }
 

@@ -37,8 +37,10 @@ constexpr auto keywords = std::to_array<Keyword>({
     {Convention::aapcs_vfp, clang::attr::Pcs, clang::CC_AAPCS_VFP},
 });
 
-/// GCC's attributes that change a call and that Clang does not know.
-constexpr auto unmodelled_attributes = std::to_array<std::string_view>({"sseregparm", "callee_pop_aggregate_return"});
+/// Other compilers' attributes that change a call and that Clang ignores. `copy` takes another function's.
+constexpr auto unmodelled_attributes = std::to_array<std::string_view>(
+    {"sseregparm", "callee_pop_aggregate_return", "no_callee_saved_registers", "interrupt", "isr", "signal", "copy",
+     "strub", "optlink", "watcall", "fortran", "syscall"});
 
 template <typename Value>
 const Keyword* find_keyword(const Value& value, Value Keyword::* column) {
@@ -65,6 +67,12 @@ public:
         if (declaration.hasAttr<clang::AnyX86InterruptAttr>() || declaration.hasAttr<clang::ARMInterruptAttr>() ||
             declaration.hasAttr<clang::RISCVInterruptAttr>()) {
             refuse_convention("interrupt");
+        }
+        if (const auto* prototype = dyn_cast<clang::FunctionProtoType>(&type)) {
+            if (prototype->getAArch64SMEAttributes() != 0) refuse_convention("SME state");
+            const auto has_size = [](const auto& parameter) { return parameter.hasPassObjectSize(); };
+            if (prototype->hasExtParameterInfos() && llvm::any_of(prototype->getExtParameterInfos(), has_size))
+                refuse_convention("pass_object_size");
         }
         signature_.regparm = static_cast<std::uint8_t>(type.getRegParmType());
         refuse_regparm_long_double(type);

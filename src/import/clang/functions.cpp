@@ -3,7 +3,7 @@
 #include <clang/AST/Mangle.h>
 #include <clang/Basic/SourceManager.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "common/input_error.hpp"
 #include "declaration/keywords.hpp"
@@ -12,6 +12,7 @@
 #include "import/clang/custom.hpp"
 #include "import/clang/declarations.hpp"
 #include "import/clang/types.hpp"
+#include "import/target_flags.hpp"
 #include "lower/custom.hpp"
 
 namespace convoke {
@@ -47,6 +48,7 @@ public:
           context_(unit.context()),
           source_(source),
           target_(target),
+          register_limit_(source, target),
           types_(unit, target, *storage_),
           mangler_(context_.createMangleContext()) {
         for (const NamedDecl* found :
@@ -147,6 +149,7 @@ private:
         signature.named_count = static_cast<std::uint32_t>(arguments.size());
         if (signature.is_variadic) add_variadic_arguments(arguments);
         set_types(function, result, arguments);
+        require_registers(declaration, signature);
         if (real != nullptr) add_link_names(function, *real, *mangler_, unit_);
         const bool has_stand_in = method != nullptr && is_stand_in(*method->getParent());
         if (notation != nullptr) apply_notation(function, *notation, storage_->places.emplace_back(), has_stand_in);
@@ -157,6 +160,20 @@ private:
                 fmt::format("The source does not show '{}', so it is taken for a class. If it is a namespace, or the "
                             "method is static, write `static` first.",
                             method->getParent()->getNameAsString()));
+        }
+    }
+
+    void require_registers(const NamedDecl& declaration, const Signature& signature) const {
+        RegisterLimit limit = register_limit_;
+        const std::string options = unit_.target_options(declaration);
+        for (const llvm::StringRef option : llvm::split(options, ',')) {
+            if (!option.empty()) limit.apply(option.str());
+        }
+        if (const std::string option = limit.obstacle(signature); !option.empty()) {
+            throw Unsupported(fmt::format(
+                "with -m{0} or target(\"{0}\") there are no registers for its floats or vectors, and Convoke "
+                "does not model where they go then. Enable the registers, or pass pointers.",
+                option));
         }
     }
 
@@ -290,6 +307,7 @@ private:
     ASTContext& context_;
     const Source& source_;
     Target target_;
+    RegisterLimit register_limit_;
     std::shared_ptr<Storage> storage_ = std::make_shared<Storage>();
     TypeReader types_;
     std::unique_ptr<clang::MangleContext> mangler_;

@@ -1,8 +1,10 @@
 #include "import/clang/unit.hpp"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Attr.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
@@ -16,7 +18,10 @@
 
 #include "common/crash_guard.hpp"
 #include "common/input_error.hpp"
+#include "import/clang/encoding.hpp"
 #include "import/clang/gcc_layout.hpp"
+#include "import/clang/microsoft_headers.hpp"
+#include "import/clang/pragmas.hpp"
 #include "import/toolchain.hpp"
 
 namespace convoke {
@@ -55,56 +60,15 @@ void limit_reading(clang::Preprocessor& preprocessor, const Complaints& complain
     });
 }
 
-/// MinGW's headers stand in for Microsoft's on the -msvc targets, but compile only for GCC. So they
-/// see GCC's macros, while all other code still sees `_MSC_VER`.
-class MingwDisguise : public clang::PPCallbacks {
-public:
-    MingwDisguise(clang::Preprocessor& preprocessor, std::string folder)
-        : preprocessor_(preprocessor), folder_(std::move(folder)) {}
-
-    /// Each name trades definitions with the one that has this prefix.
-    static constexpr std::string_view prefix = "__convoke_other";
-    static constexpr std::string_view definitions =
-        "#define __convoke_other__GNUC__ 4\n#define __convoke_other__GNUC_MINOR__ 2\n"
-        "#define __convoke_other__MINGW32__ 1\n#define __convoke_otherWINNT 1\n#ifdef _M_IX86\n#define _X86_ "
-        "1\n#endif\n";
-
-    void LexedFileChanged(clang::FileID file, LexedFileChangeReason /*reason*/,
-                          clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID /*previous*/,
-                          SourceLocation /*location*/) override {
-        const auto entry = preprocessor_.getSourceManager().getFileEntryRefForID(file);
-        const bool is_inside = entry && entry->getName().starts_with(folder_);
-        if (std::exchange(was_inside_, is_inside) == is_inside) return;
-        for (const std::string name : {"_MSC_VER", "__GNUC__", "__GNUC_MINOR__", "__MINGW32__", "WINNT"}) {
-            clang::IdentifierInfo* real = preprocessor_.getIdentifierInfo(name);
-            clang::IdentifierInfo* other = preprocessor_.getIdentifierInfo(std::string(prefix) + name);
-            clang::MacroInfo* definition = preprocessor_.getMacroInfo(real);
-            define(real, preprocessor_.getMacroInfo(other));
-            define(other, definition);
-        }
-    }
-
-private:
-    void define(clang::IdentifierInfo* name, clang::MacroInfo* definition) {
-        if (definition != nullptr) {
-            preprocessor_.appendDefMacroDirective(name, definition);
-        } else if (const clang::MacroInfo* old = preprocessor_.getMacroInfo(name)) {
-            auto* room = preprocessor_.getPreprocessorAllocator().Allocate<clang::UndefMacroDirective>();
-            preprocessor_.appendMacroDirective(name, std::construct_at(room, old->getDefinitionLoc()));
-        }
-    }
-
-    clang::Preprocessor& preprocessor_;
-    std::string folder_;
-    bool was_inside_ = false;
-};
-
 /// Where the declaration around `location` starts. Clang keeps no range that holds all its attributes.
 const char* statement_start(const SourceManager& sources, SourceLocation location) {
     const auto [file, offset] = sources.getDecomposedExpansionLoc(location);
     const llvm::StringRef before = sources.getBufferData(file).take_front(offset);
     return before.data() + (before.find_last_of(";{}") + 1);
 }
+
+/// Starts the name of a dropped `target` attribute, before its options.
+constexpr std::string_view target_mark = "target:";
 
 struct DroppedAttribute {
     SourceLocation location;
@@ -116,6 +80,8 @@ struct DroppedAttribute {
 class Listener : public clang::DiagnosticConsumer {
 public:
     Complaints complaints;
+    /// Why no reading of this source can be trusted.
+    std::string refusal;
     std::multimap<const char*, DroppedAttribute> dropped;
 
     void BeginSourceFile(const clang::LangOptions& language, const clang::Preprocessor* preprocessor) override {
@@ -169,7 +135,14 @@ private:
             }
             [[fallthrough]];
         case clang::diag::err_cconv_varargs:
+        case clang::diag::warn_unhandled_ms_attribute_ignored:
         case clang::diag::warn_unknown_attribute_ignored: name = first_argument(diagnostic); break;
+        case clang::diag::warn_unsupported_target_attribute:
+            // Clang drops all of the attribute's options for one that it does not know.
+            name = target_mark;
+            name += llvm::StringRef(diagnostic.getSourceManager().getCharacterData(diagnostic.getLocation()))
+                        .take_until([](char c) { return c == ')'; });
+            break;
         case clang::diag::err_attribute_regparm_wrong_platform: {
             const SourceManager& sources = diagnostic.getSourceManager();
             name = std::string("regparm") + *sources.getCharacterData(diagnostic.getRange(0).getBegin());
@@ -177,6 +150,8 @@ private:
         }
         default: return false;
         }
+        if (refusal.empty() && (name == "scalar_storage_order" || name == "hardbool"))
+            refusal = unmodelled_at(diagnostic.getSourceManager(), diagnostic.getLocation(), name);
         dropped.emplace(statement_start(diagnostic.getSourceManager(), diagnostic.getLocation()),
                         DroppedAttribute{diagnostic.getLocation(), std::move(name)});
         return true;
@@ -204,25 +179,33 @@ private:
     Complaints& complaints_;
 };
 
-class BodySkipper : public clang::ASTConsumer {
+class Reader : public clang::ASTConsumer {
 public:
-    explicit BodySkipper(bool skips_all) : skips_all_(skips_all) {}
+    Reader(bool skips_all_bodies, bool packs_records)
+        : skips_all_bodies_(skips_all_bodies), packs_records_(packs_records) {}
 
     bool shouldSkipFunctionBody(clang::Decl* function) override {
-        return skips_all_ || !function->getASTContext().getSourceManager().isInMainFile(function->getLocation());
+        return skips_all_bodies_ || !function->getASTContext().getSourceManager().isInMainFile(function->getLocation());
+    }
+
+    void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+        if (packs_records_ && llvm::isa<clang::RecordDecl>(tag))
+            tag->addAttr(clang::PackedAttr::CreateImplicit(tag->getASTContext()));
     }
 
 private:
-    bool skips_all_;
+    bool skips_all_bodies_;
+    bool packs_records_;
 };
 
 class ParseAction : public clang::ASTFrontendAction {
 public:
     bool skips_bodies = false;
+    bool packs_records = false;
 
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
                                                           llvm::StringRef /*file*/) override {
-        return std::make_unique<BodySkipper>(skips_bodies);
+        return std::make_unique<Reader>(skips_bodies, packs_records);
     }
 };
 
@@ -243,6 +226,7 @@ struct Unit::State {
     Listener listener;
     std::string text;
     pasted::CustomNotations notations;
+    ForeignPragmas pragmas;
     clang::CompilerInstance compiler;
     ParseAction action;
 
@@ -265,6 +249,11 @@ struct Unit::State {
         invocation->getLangOpts().setDefaultCallingConv(default_convention(source.default_convention, target));
         // IDA calls whatever fills a vector register `__int128`, in 32-bit code too.
         invocation->getTargetOpts().ForceEnableInt128 = !attempt.notations.empty();
+        // To GCC, -fpack-struct without a number is the attribute `packed`, which `aligned` overrides.
+        action.packs_records = target.compiler == Compiler::gcc && invocation->getLangOpts().PackStruct == 1 &&
+                               std::ranges::count(arguments, "-fpack-struct=1") == 0;
+        if (action.packs_records) invocation->getLangOpts().PackStruct = 0;
+        if (target.cxx_abi == CxxAbi::microsoft) add_mended_headers(invocation->getPreprocessorOpts());
         compiler.setInvocation(std::move(invocation));
         compiler.createDiagnostics(&listener, false);
         compiler.getDiagnostics().setSuppressSystemWarnings(false);
@@ -291,16 +280,24 @@ Unit::Unit(const Attempt& attempt, const Source& source, const Target& target) :
 
     follow_gcc_layout(compiler.getASTContext(), target);
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-    std::string predefines = preprocessor.getPredefines();
-    if (target.cxx_abi == CxxAbi::microsoft && !mingw_headers(target).empty()) {
-        predefines += MingwDisguise::definitions;
-        preprocessor.addPPCallbacks(std::make_unique<MingwDisguise>(preprocessor, mingw_headers(target)));
-    }
-    preprocessor.setPredefines(predefines + attempt.prelude);
+    // GCC's -malign-double leaves a long double alone.
+    if (target.compiler == Compiler::gcc && compiler.getLangOpts().AlignDouble)
+        compiler.getTarget().LongDoubleAlign =
+            compiler.getTarget().LongDoubleWidth == 96 ? 32 : compiler.getTarget().LongDoubleWidth;
+    if (target.cxx_abi == CxxAbi::microsoft && !mingw_headers(target).empty())
+        disguise_for_mingw(preprocessor, mingw_headers(target));
+    preprocessor.setPredefines(preprocessor.getPredefines() + attempt.prelude);
+    std::string& refusal = state_->listener.refusal;
+    decode_headers(preprocessor, source.encoding, refusal);
+    watch_pragmas(preprocessor, state_->pragmas, refusal);
     limit_reading(preprocessor, complaints());
     compiler.createSema(clang::TU_Complete, nullptr);
     compiler.getSema().addExternalSource(llvm::makeIntrusiveRefCnt<UnknownNames>(state_->listener.complaints).get());
     llvm::consumeError(state_->action.Execute());
+    if (target.compiler != Compiler::gcc) state_->pragmas.target_options.clear();
+    if (refusal.empty()) return;
+    state_->action.EndSourceFile();
+    throw InputError(refusal);
 }
 
 Unit::~Unit() { state_->action.EndSourceFile(); }
@@ -360,6 +357,26 @@ std::vector<std::string> Unit::dropped_attributes(const clang::NamedDecl& declar
         }
     }
     return names;
+}
+
+std::string Unit::target_options(const clang::NamedDecl& declaration) const {
+    const SourceManager& sources = context().getSourceManager();
+    const std::vector<ForeignPragmas::TargetOptions>& changes = state_->pragmas.target_options;
+    std::string options;
+    for (const clang::Decl* other : declaration.redecls()) {
+        if (other->getLocation().isInvalid()) continue;
+        const auto later = std::ranges::partition_point(changes, [&](const auto& change) {
+            return sources.isBeforeInTranslationUnit(change.from, sources.getExpansionLoc(other->getLocation()));
+        });
+        if (later != changes.begin()) options += std::prev(later)->options;
+        if (const auto* attribute = other->getAttr<clang::TargetAttr>())
+            options += "," + attribute->getFeaturesStr().str();
+        for (const std::string& name : dropped_attributes(*llvm::cast<clang::NamedDecl>(other), {})) {
+            if (name.starts_with(target_mark)) options += "," + name.substr(target_mark.size());
+        }
+    }
+    std::erase_if(options, [](char c) { return c == '"' || c == ' '; });
+    return options;
 }
 
 const pasted::CustomNotation* Unit::notation_at(SourceLocation parenthesis) const {

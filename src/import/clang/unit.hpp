@@ -73,6 +73,8 @@ public:
     /// as `stdcall` or `regparm2`. Those within `parameters` belong to a parameter instead.
     [[nodiscard]] std::vector<std::string> dropped_attributes(const clang::NamedDecl& declaration,
                                                               clang::SourceRange parameters) const;
+    /// What GCC's `target` pragma and attribute give a declaration, with commas between the options.
+    [[nodiscard]] std::string target_options(const clang::NamedDecl& declaration) const;
     /// What a decompiler's notation says of the parameter list that opens there. Null for nothing.
     [[nodiscard]] const pasted::CustomNotation* notation_at(clang::SourceLocation parenthesis) const;
 

@@ -1,0 +1,238 @@
+#include "import/flags.hpp"
+
+#include <clang/Driver/Options.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Option/ArgList.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <filesystem>
+
+#include "common/input_error.hpp"
+#include "common/text_file.hpp"
+#include "import/flag_lists.hpp"
+
+namespace convoke {
+namespace {
+
+namespace options = clang::driver::options;
+using Words = std::vector<std::string>;
+
+/// Flags that Clang takes in other words.
+struct Synonym {
+    std::string_view patterns;
+    std::string_view flags;
+};
+
+constexpr auto synonyms = std::to_array<Synonym>({
+    {"/MT", "-D_MT"},
+    {"/MD", "-D_MT -D_DLL"},
+    {"/MTd", "-D_MT -D_DEBUG"},
+    {"/MDd", "-D_MT -D_DLL -D_DEBUG"},
+    {"/GR-", "-fno-rtti-data"},
+    {"/Zc:wchar_t-", "-Xclang=-fno-wchar"},
+    {"/std:c++latest /std:c++23preview", "-std=c++23"},
+    {"/std:clatest", "-std=c23"},
+    {"/arch:IA32", "-march=i386"},
+    {"/arch:SSE", "-march=pentium3"},
+    {"/arch:SSE2", "-msse2"},
+    {"/arch:SSE4.2", "-msse4.2"},
+    {"/arch:AVX", "-mavx"},
+    {"/arch:AVX2", "-mavx2"},
+    {"/arch:AVX512", "-march=skylake-avx512"},
+    {"-marm", "-mno-thumb"},
+    {"-mno-80387 -mno-fp-ret-in-387", "-mno-x87"},
+    {"-archarm64", "--target=arm64-apple-macos"},
+    {"-archx86_64", "--target=x86_64-apple-macos"},
+    // Only their macros reach a declaration, and Clang refuses the flags themselves on some targets.
+    {"-ffast-math", "-D__FAST_MATH__"},
+    {"-Ofast", "-O3 -D__FAST_MATH__"},
+    {"-fsanitize=*address*", "-D__SANITIZE_ADDRESS__ -Xclang=-fsanitize=address"},
+    {"-fsanitize=*thread*", "-D__SANITIZE_THREAD__ -Xclang=-fsanitize=thread"},
+    {"-fopenmp=*", "-fopenmp"},
+    {"-specs=*nano.specs", "-isystem/usr/include/newlib/nano"},
+});
+
+constexpr auto default_conventions =
+    std::to_array<std::pair<std::string_view, Convention>>({{"/Gd", Convention::unspecified},
+                                                            {"/Gz", Convention::x86_stdcall},
+                                                            {"/Gr", Convention::x86_fastcall},
+                                                            {"/Gv", Convention::x86_vectorcall}});
+
+bool is_in(const llvm::opt::Option& option, std::initializer_list<options::ID> groups) {
+    return std::ranges::any_of(groups, [&](options::ID group) { return option.matches(group); });
+}
+
+class FlagReader {
+public:
+    FlagReader(Source& source, const FlagContext& context) : source_(source), context_(context) {}
+
+    void run(const Words& words) {
+        read(words, context_.is_cl);
+        // Compilers put what they hand on after their own flags.
+        while (!handed_on_.empty()) read(std::exchange(handed_on_, {}), false, true);
+        if (!precompiled_header_.empty() && !has_forced_include_) refuse(precompiled_header_);
+        if (has_general_member_pointers_) pass("-Xclang=-fms-memptr-rep=" + inheritance_);
+    }
+
+private:
+    [[noreturn]] static void refuse(const std::string& flag) {
+        throw InputError(
+            fmt::format("Convoke does not model the flag {}, which may change a type, a symbol or a call. If it does "
+                        "not here, give the other flags with {}.",
+                        flag, setting_usage(Setting::compiler_flags)));
+    }
+
+    void pass(std::string flag) { source_.compiler_flags.push_back(std::move(flag)); }
+
+    void expand(const Words& words, Words& expanded) {
+        constexpr int max_response_files = 64;
+        for (const std::string& word : words) {
+            if (!word.starts_with('@')) {
+                if (!word.empty()) expanded.push_back(word);
+            } else if (++response_files_ > max_response_files) {
+                throw InputError(fmt::format("{} is past the limit of {} response files. See whether it names itself.",
+                                             word, max_response_files));
+            } else {
+                const std::string text = read_text_file(context_.locate(word.substr(1)));
+                expand(split_flags(text, context_.has_windows_quoting), expanded);
+            }
+        }
+    }
+
+    void read(const Words& given, bool is_cl, bool is_handed_on = false) {
+        Words words;
+        expand(given, words);
+        std::vector<const char*> pointers;
+        for (const std::string& word : words) pointers.push_back(word.c_str());
+        const llvm::opt::InputArgList list(pointers.data(), pointers.data() + pointers.size());
+        for (unsigned index = 0; index < words.size() && words[index] != "--";) {
+            const unsigned first = index;
+            const bool is_microsofts =
+                is_cl || matches_flag(words[first], "-Z[7icp]* -G[dzrv] -J -vm? -vd? -FI* -std:* -arch:* -EH*") ||
+                (!context_.is_command && words[first].starts_with('/'));
+            const unsigned dialect =
+                is_microsofts ? options::CLOption : options::ClangOption | (is_handed_on ? options::CC1Option : 0);
+            const std::unique_ptr<llvm::opt::Arg> argument =
+                clang::driver::getDriverOptTable().ParseOneArg(list, index, llvm::opt::Visibility(dialect));
+            if (!argument) throw InputError(fmt::format("the flag {} lacks its value. Add it.", words[first]));
+            const std::string written = llvm::join(words.begin() + first, words.begin() + index, " ");
+            if (argument->getOption().matches(options::OPT_INPUT) && !written.starts_with('/')) {
+                if (!context_.is_command && !is_handed_on) throw InputError(fmt::format("'{}' is no flag.", written));
+            } else if (!take(*argument, written, is_microsofts)) {
+                refuse(written);
+            }
+        }
+    }
+
+    bool take(const llvm::opt::Arg& argument, const std::string& written, bool is_microsofts) {
+        using namespace options;
+        const llvm::opt::Option& option = argument.getOption();
+        const Words values(argument.getValues().begin(), argument.getValues().end());
+        const std::string value = llvm::join(values, ",");
+        const bool is_known = !is_in(option, {OPT_INPUT, OPT_UNKNOWN});
+        const std::string name = is_known ? option.getPrefixedName().str() : "";
+        // Clang knows `cl`'s flags by their slash.
+        const std::string flag = !is_known && is_microsofts ? "/" + value.substr(1) : name + value;
+
+        if (is_in(option, {OPT_Wp_COMMA, OPT_Xpreprocessor, OPT_Xclang, OPT__SLASH_clang})) {
+            handed_on_.insert(handed_on_.end(), values.begin(), values.end());
+            return true;
+        }
+        if (take_path(name, value) || take_setting(flag, name, value, written)) return true;
+        const auto is_meant = [&](const Synonym& synonym) { return matches_flag(flag, synonym.patterns); };
+        if (const auto* synonym = std::ranges::find_if(synonyms, is_meant); synonym != synonyms.end()) {
+            for (const llvm::StringRef word : llvm::split(synonym->flags, ' ')) pass(word.str());
+            return true;
+        }
+        if (is_passed_flag(flag) || is_in(option, {OPT_m_x86_Features_Group, OPT_m_x86_AVX10_Features_Group})) {
+            pass(flag);
+            return true;
+        }
+        // A path that starts with a slash has a dot or another slash, as no flag of `cl` does that matters.
+        if (option.matches(OPT_INPUT) && context_.is_command && matches_flag(flag, "/*.* /*/*")) return true;
+        // The data-flow sanitizer renames functions.
+        if (matches_flag(flag, "-fsanitize=*dataflow*")) return false;
+        return is_harmless_flag(flag) ||
+               is_in(option, {OPT_Diag_Group, OPT_pedantic_Group, OPT_M_Group, OPT_Link_Group, OPT_cl_ignored_Group,
+                              OPT_clang_ignored_m_Group, OPT_clang_ignored_gcc_optimization_f_Group});
+    }
+
+    bool take_path(const std::string& name, const std::string& value) {
+        if (matches_flag(name, "--sysroot= -isysroot /winsysroot")) {
+            pass("--sysroot=" + context_.locate(value));
+        } else if (matches_flag(name,
+                                "-I -F -isystem -iquote -idirafter -iframework -cxx-isystem --gcc-toolchain= /imsvc")) {
+            pass((name == "/imsvc" ? "-isystem" : name) + (value.starts_with('=') ? value : context_.locate(value)));
+        } else if (name == "-include" || name == "-imacros") {
+            // One that is not beside the build is looked for like any other header.
+            std::error_code ignored;
+            const std::string located = context_.locate(value);
+            pass(name + (std::filesystem::exists(located, ignored) ? located : value));
+            has_forced_include_ = true;
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    bool take_setting(const std::string& flag, const std::string& name, std::string value, const std::string& written) {
+        const auto* convention = std::ranges::find_if(default_conventions, [&](auto row) { return row.first == flag; });
+        if (convention != default_conventions.end()) {
+            source_.default_convention = convention->second;
+        } else if (matches_flag(flag, "-xc -xc-header /TC /Tc*")) {
+            source_.language = Language::c;
+        } else if (matches_flag(flag, "-xc++ -xc++-header /TP /Tp*")) {
+            source_.language = Language::cxx;
+        } else if (name == "-finput-charset=") {
+            // `cl` writes a code page as `.932`.
+            source_.encoding = value == ".65001" ? "UTF-8" : value.starts_with('.') ? "CP" + value.substr(1) : value;
+        } else if (name == "-D" && written.starts_with('/') && value.find('#') < value.find('=')) {
+            pass(name + value.replace(value.find('#'), 1, "="));
+        } else if (matches_flag(flag, "/std:c[0-9][0-9] /std:c++[0-9][0-9]")) {
+            pass("-std=" + value);
+        } else if (matches_flag(flag, "/arch:armv*")) {
+            pass("-march=" + value + "-a");
+        } else if (name == "-vtordisp-mode=") {
+            pass("-Xclang=" + flag);
+        } else if (name == "-include-pch") {
+            precompiled_header_ = written;
+        } else if (flag == "/vmg" || flag == "/vmb") {
+            has_general_member_pointers_ = flag == "/vmg";
+        } else if (matches_flag(flag, "/vm[smv]")) {
+            inheritance_ = flag == "/vms" ? "single" : flag == "/vmm" ? "multiple" : "virtual";
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    Source& source_;
+    const FlagContext& context_;
+    Words handed_on_;
+    int response_files_ = 0;
+    /// It cannot be read, but CMake names the header itself beside it.
+    std::string precompiled_header_;
+    bool has_forced_include_ = false;
+    bool has_general_member_pointers_ = false;
+    std::string inheritance_ = "virtual";
+};
+
+}  // namespace
+
+Words split_flags(const std::string& line, bool has_windows_quoting) {
+    llvm::BumpPtrAllocator allocator;
+    llvm::StringSaver saver(allocator);
+    llvm::SmallVector<const char*> words;
+    (has_windows_quoting ? llvm::cl::TokenizeWindowsCommandLine : llvm::cl::TokenizeGNUCommandLine)(line, saver, words,
+                                                                                                    false);
+    return {words.begin(), words.end()};
+}
+
+void add_flags(const Words& words, Source& source, const FlagContext& context) {
+    FlagReader(source, context).run(words);
+}
+
+}  // namespace convoke
