@@ -7,6 +7,7 @@
 
 #include "binary/binary.hpp"
 #include "declaration/places.hpp"
+#include "import/symbol.hpp"
 #include "lower/conventions.hpp"
 #include "lower/fit.hpp"
 #include "lower/lower.hpp"
@@ -146,6 +147,20 @@ void count_places(const CodeEvidence& code, const Plan& plan, const Target& targ
     accuracy.possible_and_false += count(possible.integer & ~arguments.integer, possible.vector & ~arguments.vector);
 }
 
+void hold(const std::string& name, const CodeEvidence& code, const Declaration& function, ReadsAccuracy& accuracy) {
+    const Signature& signature = function.signature;
+    std::vector<Value> values(signature.params.size());
+    Plan plan{.params = values};
+    if (lower(signature, function.target, plan)) return;
+    ++accuracy.functions;
+    const std::size_t unseen = accuracy.places - accuracy.found;
+    if (!signature.is_variadic) count_places(code, plan, function.target, accuracy);
+    const bool is_decided = code.callee_pops || code.never_returns;
+    if (accuracy.places - accuracy.found != unseen || !is_decided) accuracy.missed.push_back(name);
+    const std::string fault = contradiction(code, plan, signature.is_variadic, function.target);
+    if (!fault.empty()) accuracy.wrong.push_back(fmt::format("{}: {}; {}", name, fault, function.declaration));
+}
+
 }  // namespace
 
 PopsAccuracy measure_pops(const std::vector<std::string>& names, const std::vector<std::string>& strip_options) {
@@ -175,21 +190,23 @@ void measure_reads(const std::string& path, ReadsAccuracy& accuracy) {
         const Evidence evidence = binary.evidence(symbol);
         if (!evidence.code || !evidence.debug || !evidence.debug->is_exact) continue;
         const Target& target = *binary.members()[symbol.member].target;
-        Signature signature = evidence.debug->signature;
+        Declaration function{
+            .declaration = evidence.debug->declaration, .target = target, .signature = evidence.debug->signature};
         const std::optional<SymbolName> plain = undecorate(symbol.name, target);
-        if (plain && plain->argument_bytes) signature.convention = plain->convention;
-        std::vector<Value> values(signature.params.size());
-        Plan plan{.params = values};
-        if (lower(signature, target, plan)) continue;
-        ++accuracy.functions;
-        const std::size_t unseen = accuracy.places - accuracy.found;
-        if (!signature.is_variadic) count_places(*evidence.code, plan, target, accuracy);
-        const bool is_decided = evidence.code->callee_pops || evidence.code->never_returns;
-        if (accuracy.places - accuracy.found != unseen || !is_decided) accuracy.missed.push_back(symbol.name);
-        const std::string fault = contradiction(*evidence.code, plan, signature.is_variadic, target);
-        if (!fault.empty())
-            accuracy.wrong.push_back(
-                fmt::format("{} {}: {}; {}", path, symbol.name, fault, evidence.debug->declaration));
+        if (plain && plain->argument_bytes) function.signature.convention = plain->convention;
+        hold(path + " " + symbol.name, *evidence.code, function, accuracy);
+    }
+}
+
+void measure_names(const std::string& path, ReadsAccuracy& accuracy) {
+    const std::vector<Binary> slices = Binary::open(path);
+    const Binary& binary = slices.front();
+    for (const Symbol& symbol : binary.symbols()) {
+        if (!symbol.is_function || !symbol.is_export_name || !symbol.name.starts_with('?')) continue;
+        const SymbolReport report = explain_symbol(symbol.name, binary.target().value(), true);
+        if (report.kind == SymbolKind::data) accuracy.wrong.push_back(path + " " + symbol.name + ": is data");
+        const Evidence evidence = report.call && report.is_decided ? binary.evidence(symbol) : Evidence{};
+        if (evidence.code) hold(path + " " + symbol.name, *evidence.code, report.call->function, accuracy);
     }
 }
 

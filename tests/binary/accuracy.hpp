@@ -44,4 +44,7 @@ struct ReadsAccuracy {
 
 void measure_reads(const std::string& path, ReadsAccuracy& accuracy);
 
+/// The same for each export whose C++ name, in Microsoft's scheme, gives its Plan.
+void measure_names(const std::string& path, ReadsAccuracy& accuracy);
+
 }  // namespace convoke::testing

@@ -27,9 +27,9 @@ void report_pops(const std::vector<std::string>& strip_options) {
                percent(pops.decided(), own), pops.wine_differs.size(), pops.wrong.size());
 }
 
-void report_reads(const std::vector<std::string>& paths) {
+void report_reads(void (*measure)(const std::string&, ReadsAccuracy&), const std::vector<std::string>& paths) {
     ReadsAccuracy reads;
-    for (const std::string& path : paths) measure_reads(path, reads);
+    for (const std::string& path : paths) measure(path, reads);
     list("wrong", reads.wrong);
     fmt::print(
         "{} functions, {} wrong; {} of {} argument places seen read ({:.1f}%); possible registers: {} true, {} false\n",
@@ -41,9 +41,14 @@ void report_reads(const std::vector<std::string>& paths) {
 
 int main(int argc, char** argv) try {
     const std::string_view mode = argc > 1 ? argv[1] : "";
-    if (mode != "pops" && mode != "reads")
-        throw std::runtime_error("usage: measure_inspect pops [STRIP_OPTION...] | reads FILE...");
-    (mode == "pops" ? report_pops : report_reads)({argv + 2, argv + argc});
+    if (mode != "pops" && mode != "reads" && mode != "names")
+        throw std::runtime_error("usage: measure_inspect pops [STRIP_OPTION...] | reads FILE... | names DLL...");
+    const std::vector<std::string> arguments(argv + 2, argv + argc);
+    if (mode == "pops") {
+        report_pops(arguments);
+    } else {
+        report_reads(mode == "reads" ? measure_reads : measure_names, arguments);
+    }
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;
