@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "binary/code/listing.hpp"
+#include "binary/code/runtime_names.hpp"
 #include "binary/contents.hpp"
 
 namespace convoke {
@@ -166,8 +167,13 @@ Evidence Binary::evidence(const Symbol& symbol) const {
     } else if (place.symbol->is_resolver) {
         evidence.no_code = "the loader picks one of several versions of it";
     } else if (Analysis* analysis = Links::analysis_of(place)) {
+        if (place.symbol->has_no_size && analysis->image().empty_functions.contains(place.symbol->address))
+            return {.no_code = "it has no bytes, and the code at its address is the next function's"};
         const Summary& summary = *analysis->summary_at(entry_of(*place.symbol), 0);
         evidence.code = summary.evidence;
+        if (const auto named = binary::named_parameters(symbol.name); named && analysis->machine().callees_may_pop) {
+            for (Read& read : evidence.code->reads) read.is_optional |= read.stack >= 4 * *named;
+        }
         if (const Import* import = summary.thunk_of;
             import != nullptr && !import->library.empty() && evidence.forwards_to.empty()) {
             evidence.forwards_to =
@@ -178,7 +184,7 @@ Evidence Binary::evidence(const Symbol& symbol) const {
     }
     binary::MemberReader* reader = place.file->readers[place.symbol->member].get();
     if (reader != nullptr && member.target && place.symbol->is_function && !place.symbol->is_resolver) {
-        evidence.debug = reader->debug_signature(*place.symbol, *member.target);
+        evidence.debug = reader->debug_declaration(*place.symbol, *member.target);
     }
     return evidence;
 }

@@ -52,6 +52,8 @@ struct Symbol {
     bool is_thumb = false;
     /// An ELF indirect function: the code at `address` only picks the real one.
     bool is_resolver = false;
+    /// An ELF function whose size is 0: it has no bytes, or its assembly does not say how many.
+    bool has_no_size = false;
 };
 
 /// One object of an archive, or the whole of any other file.
@@ -63,8 +65,17 @@ struct Member {
     std::optional<Target> target{};
     /// `x86-64`, `mips`.
     std::string processor{};
+    /// `FreeBSD`, `iOS`: the file says that it is for a system that Convoke has no target for. `target` then serves
+    /// to read names and code, but its rules are not the file's.
+    std::string other_system{};
     /// Only when Arm's build attributes or the ELF header state it.
     std::optional<FloatAbi> float_abi{};
+
+    [[nodiscard]] bool has_own_target() const { return target && other_system.empty(); }
+    /// `mips`, `FreeBSD on x86-32`.
+    [[nodiscard]] std::string platform() const {
+        return other_system.empty() ? processor : other_system + " on " + processor;
+    }
 };
 
 /// One architecture's worth of a file.

@@ -15,7 +15,7 @@ public:
     virtual ~MemberReader() = default;
 
     virtual Image image(const Target& target) = 0;
-    virtual std::optional<DebugSignature> debug_signature(const Symbol& symbol, const Target& target) = 0;
+    virtual std::optional<Declaration> debug_declaration(const Symbol& symbol, const Target& target) = 0;
 };
 
 /// The DLLs of one folder that forwarders and imports have led to, by lower-case name.

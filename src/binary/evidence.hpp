@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "declaration/declaration.hpp"
 #include "model/registers.hpp"
-#include "model/signature.hpp"
 
 namespace convoke {
 
@@ -27,6 +26,10 @@ struct Read {
     /// The value itself is an address that the code reads or writes through.
     bool is_read_through = false;
     bool is_written_through = false;
+    /// It is read as `va_arg` reads, or as `getcontext` saves every register, so a caller need not set it.
+    bool is_optional = false;
+    /// A stack slot that nothing can have written to before it is read.
+    bool is_pristine = false;
     /// Of an instruction that shows `size`. `Binary::instruction_at` prints it.
     std::uint64_t address = 0;
 };
@@ -41,8 +44,11 @@ struct CodeEvidence {
     std::string undecided{};
     bool never_returns = false;
 
-    /// Registers in which some convention passes arguments, then stack slots, both in rising order.
+    /// Registers, then stack slots, both in rising order. A register in which no convention passes arguments is
+    /// listed only if the code computes with it.
     std::vector<Read> reads{};
+    /// Some of `reads` are such registers.
+    bool reads_other_registers = false;
     /// Read on one path after another path has set them. Each is an argument, or a variable that is
     /// only set on the paths that really occur. On Arm 32 the vector bits are `d` registers.
     RegisterSet possible_registers{};
@@ -61,6 +67,13 @@ struct CodeEvidence {
     /// Result registers that nothing writes on the way to any return, so they hold no result unless an
     /// argument came in them. A call to unseen code counts as writing all. On Arm 32 the vector bits are `d` registers.
     RegisterSet unwritten{};
+    /// Result registers that code which was seen sets, on the way to some return. `unread_results` are those that
+    /// some return finds unread since, which tells a result from a leftover, and `clear_results` those that all do.
+    RegisterSet set_results{};
+    RegisterSet unread_results{};
+    RegisterSet clear_results{};
+    /// Result registers that some return leaves as they came.
+    RegisterSet kept_results{};
     /// General registers that every return leaves with a constant, or with another register's value.
     RegisterSet destroyed{};
     /// Every return finds a value in the first vector register that was computed and never used.
@@ -70,23 +83,8 @@ struct CodeEvidence {
     std::uint32_t stack_read = 0;
 };
 
-/// A function as DWARF describes it.
-struct DebugSignature {
-    /// `int f(char *name, double)`.
-    std::string declaration{};
-    /// With `this`. The convention is unspecified unless the compiler recorded it, which GCC does not.
-    /// Of a class's traits only `is_cxx`, `has_bases` and `polymorphic` are sure; see `is_exact`.
-    Signature signature{};
-    /// False when a class is passed or returned by value and the traits that place it are not recorded.
-    bool is_exact = true;
-    /// It records a convention that Convoke does not model.
-    bool is_foreign = false;
-    std::string result_type{};
-    std::vector<std::string> param_names{};
-    std::vector<std::string> param_types{};
-    /// Keeps alive all that `signature` points to.
-    std::shared_ptr<const void> storage{};
-};
+inline constexpr std::string_view foreign_convention =
+    "its debug information names a convention that Convoke does not model";
 
 struct Evidence {
     /// Nothing for data, and where the code is in a file that is not at hand; `no_code` then says why.
@@ -94,7 +92,9 @@ struct Evidence {
     std::string no_code{};
     /// `NTDLL.RtlFree`, when the export only forwards or jumps to another library's function.
     std::string forwards_to{};
-    std::optional<DebugSignature> debug{};
+    /// As the debug information has it, with `this`. The convention is unspecified unless the compiler recorded it,
+    /// which GCC does not. With an `error`, such as `foreign_convention`, no Plan follows from its signature.
+    std::optional<Declaration> debug{};
 };
 
 }  // namespace convoke

@@ -91,6 +91,7 @@ void add_unwind_extents(Image& image, const Section& frames) {
         const bool describes_function = word(0, false) >= 12 && word(1, false) != 0;
         const std::uint64_t start = frames.address + at + 8 + word(2, true);
         const std::uint64_t size = word(3, false);
+        if (describes_function && size == 0 && image.is_code(start)) image.empty_functions.insert(start);
         if (describes_function && size != 0 && image.is_code(start) && size <= image.bytes_at(start).size()) {
             image.functions.push_back({start, start + size});
         }

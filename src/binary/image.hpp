@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "model/target.hpp"
@@ -40,6 +41,8 @@ struct Image {
     Target target{};
     std::vector<Section> sections{};
     std::vector<Extent> functions{};
+    /// Where a function of no bytes lies. The code there is the next function's.
+    std::unordered_set<std::uint64_t> empty_functions{};
     /// Pointers that the loader fills in, by their address.
     std::unordered_map<std::uint64_t, Import> slots{};
     /// The addresses that an object's undefined symbols were given.

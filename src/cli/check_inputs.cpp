@@ -170,11 +170,14 @@ struct Files {
                     "{} is a .NET assembly. Give it first, and the native library or its header after --against.",
                     path));
             }
-            if (!binaries.back().target()) {
+            const std::span<const Member> members = binaries.back().members();
+            const auto other =
+                std::ranges::find_if(members, [](const Member& one) { return !one.other_system.empty(); });
+            if (!binaries.back().target() || other != members.end()) {
                 throw InputError(
                     format("{} is for {}, in an ABI that Convoke has no target for. `convoke targets` lists those that "
                            "it has.",
-                           path, binaries.back().members().front().processor));
+                           path, (other != members.end() ? *other : members.front()).platform()));
             }
         }
     }

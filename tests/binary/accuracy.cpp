@@ -188,10 +188,9 @@ void measure_reads(const std::string& path, ReadsAccuracy& accuracy) {
         // A compiler may give a static function any convention.
         if (!symbol.is_function || symbol.visibility > Visibility::hidden || symbol.is_export_name) continue;
         const Evidence evidence = binary.evidence(symbol);
-        if (!evidence.code || !evidence.debug || !evidence.debug->is_exact) continue;
+        if (!evidence.code || !evidence.debug || !evidence.debug->error.empty()) continue;
         const Target& target = *binary.members()[symbol.member].target;
-        Declaration function{
-            .declaration = evidence.debug->declaration, .target = target, .signature = evidence.debug->signature};
+        Declaration function = *evidence.debug;
         const std::optional<SymbolName> plain = undecorate(symbol.name, target);
         if (plain && plain->argument_bytes) function.signature.convention = plain->convention;
         hold(path + " " + symbol.name, *evidence.code, function, accuracy);
@@ -205,7 +204,8 @@ void measure_names(const std::string& path, ReadsAccuracy& accuracy) {
         if (!symbol.is_function || !symbol.is_export_name || !symbol.name.starts_with('?')) continue;
         const SymbolReport report = explain_symbol(symbol.name, binary.target().value(), true);
         if (report.kind == SymbolKind::data) accuracy.wrong.push_back(path + " " + symbol.name + ": is data");
-        const Evidence evidence = report.call && report.is_decided ? binary.evidence(symbol) : Evidence{};
+        if (!report.is_decided()) continue;
+        const Evidence evidence = binary.evidence(symbol);
         if (evidence.code) hold(path + " " + symbol.name, *evidence.code, report.call->function, accuracy);
     }
 }

@@ -41,6 +41,17 @@ TEST(Accuracy, NewlibReadsOnlyItsArguments) {
     EXPECT_THAT(reads.wrong, IsEmpty());
 }
 
+TEST(Accuracy, MicrosoftsCodeDoesWhatItsNamesSay) {
+    const std::filesystem::path folder = source_folder() / "build/toolchains/binaries";
+    for (const char* library : {"ia32/msvcp140.dll", "ia32/concrt140.dll", "x64/msvcp140.dll"}) {
+        ReadsAccuracy reads;
+        measure_names(folder / library, reads);
+        EXPECT_GT(reads.functions, 150U) << library;
+        EXPECT_THAT(reads.wrong, IsEmpty()) << library;
+        EXPECT_GT(reads.found * 10, reads.places * 8) << library;
+    }
+}
+
 TEST(Accuracy, WinePopsWhatItsNamesSay) {
     // Without unwind tables nothing tells where a function ends.
     const PopsAccuracy pops =

@@ -128,6 +128,23 @@ TEST(Code, X86OnWindows) {
              "pops 8: +4"},
             {"stray_copy", "push esi; mov esi, ecx; mov si, [esp+8]; movzx eax, si; pop esi; ret 4", "pops 4: +0 ecx?"},
             {"stray_spill", "sub esp, 8; mov [esp], edx; mov eax, [esp+12]; add esp, 8; ret 4", "pops 4: +0 edx?"},
+            {"zeroes_its_room", "push ecx; and dword ptr [esp], 0; mov eax, [esp]; pop ecx; ret", "pops 0:"},
+            {"frame_by_helpers",
+             "push 8; call build; mov eax, [ebp+12]; call remove; ret 8" + static_function("build") +
+                 "mov eax, [esp+4]; mov [esp+4], ebp; lea ebp, [esp+4]; sub esp, eax; push ebx; push esi; push dword "
+                 "ptr [ebp-4]; ret" +
+                 static_function("remove") + "pop ecx; pop esi; pop ebx; leave; push ecx; ret",
+             "pops 8: +4"},
+            {"pushes_for_a_later_call",
+             "push ebp; mov ebp, esp; push 1; push 2; call dword ptr [__imp__rand]; push eax; call _plain; add esp, "
+             "12; push eax; call _pops_more_than_it_reads; pop eax; leave; ret",
+             "pops 0:"},
+            {"guesses_cancel_out",
+             "push 1; push 2; call dword ptr [__imp__rand]; push dword ptr [esp+12]; call eax; ret 4", "pops 4:"},
+            {"passes_fewer", "push esi; push ecx; push 1; call _reads_third; add esp, 8; pop esi; ret", "pops 0:"},
+            {"reads_third", "cmp dword ptr [esp+12], 0; ret", "pops 0: +8"},
+            {"checks_cookie", "cmp ecx, 1; jne 1f; ret; 1: xor eax, eax; ret", "pops 0: ecx"},
+            {"x87_before_check", "fld1; xor ecx, ecx; call _checks_cookie; ret", "pops 0: -> st0"},
             {"copy_is_returned", "mov eax, ecx; ret", "pops 0: ecx"},
             {"maybe_unset",
              "cmp dword ptr [esp+4], 0; je 1f; mov edx, 1; 1: cmp dword ptr [esp+4], 0; je 2f; mov eax, edx; 2: ret",
@@ -183,6 +200,19 @@ TEST(Code, X86With64Bits) {
              "eax, 0xc3d08990; ret; .size unchecked_table, .-unchecked_table; .section .rodata; 4: .long 1b-4b, "
              "2b+2-4b; .text",
              "pops 0: rsi rdi/8"},
+            {"outside_conventions", "imul rax, rbx; add rax, rcx; ret", "pops 0: rax rcx rbx"},
+            {"unset_variable",
+             "sub rsp, 24; mov [rsp], esi; mov [rsp+8], edi; call rand@PLT; mov esi, [rsp]; cmp dword ptr [rsp+8], 0; "
+             "je 1f; mov esi, eax; 1: lea eax, [rsi+1]; add rsp, 24; ret",
+             "pops 0: rdi rsi?"},
+            {"kept_argument", "sub rsp, 24; mov [rsp], esi; call rand@PLT; mov esi, [rsp]; add rsp, 24; jmp srand@PLT",
+             "pops 0: rsi"},
+            {"branches_to_its_end", "test edi, edi; je 1f; ret; .p2align 4; 1: .size branches_to_its_end, 16",
+             "pops 0: rdi"},
+            {"table_after_exit",
+             "cmp edi, 1; ja 3f; lea rax, [rip+4f]; mov edi, edi; movsxd r10, dword ptr [rax+4*rdi]; add r10, rax; jmp "
+             "r10; 1: ret; 3: push rax; call rand@PLT; .p2align 2; 4: .long 1b-4b, 1b-4b",
+             "pops 0: rdi"},
             {"repeats", "xor eax, eax; rep stosb; ret", "pops 0: rcx/8 rdi/8"},
         });
 }
@@ -217,6 +247,7 @@ TEST(Code, Arm) {
             {"row",
              "cmp r0, #1; addls pc, pc, r0, lsl #2; bx lr; b 1f; b 2f; 1: mov r0, r1; bx lr; 2: mov r0, r3; mov pc, lr",
              "pops 0: r0 r1 r3"},
+            {"returns_for_caller", "cmp r0, #0; bxeq lr; pop {r4, pc}", "pops 0: r0"},
             {"several", "ldm sp, {r0, r1}; bx lr", "pops 0: +0 +4"},
             {"through_plt", "push {r4, lr}; bl either_way; pop {r4, pc}", "pops 0: r0"},
         });
@@ -236,6 +267,11 @@ TEST(Code, Arm64) {
               "x10, w9, sxtb #2; br x9; 1: mov w0, w1; ret; 2: mov w0, w2; 3: ret; .section .rodata; 4: .byte "
               "(1b-2b)/4, 0; .text",
               "pops 0: x0 x1 x2"},
+             {"masked_table",
+              "and x9, x0, #3; adr x10, 4f; ldrb w9, [x10, x9]; adr x10, 1f; add x9, x10, x9, lsl #2; br x9; 1: ret; "
+              ".size masked_table, .-masked_table; .type other, %function; other: ldr x0, [x5]; ret; .size other, 8; "
+              ".globl other; 4: .byte 0, 0, 1, 1",
+              "pops 0: x0"},
              {"through_plt", "b hidden_pointer", "pops 0: x8/8"},
          });
 }

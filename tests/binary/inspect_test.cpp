@@ -145,6 +145,27 @@ TEST_F(Inspect, ArmAttributesTellTheFloatAbi) {
     EXPECT_THAT(conventions("soft.o", "twice"), ElementsAre("aapcs"));
 }
 
+TEST_F(Inspect, CodeInAnotherLanguagesConventionFitsNone) {
+    shop.write("go.s", ".globl f; f: imul %rbx, %rax; add %rcx, %rax; ret");
+    shop.shell("gcc -c go.s");
+    EXPECT_THAT(convoke({"go.o"}).out, AllOf(HasSubstr("rbx"), HasSubstr("none fits")));
+}
+
+TEST_F(Inspect, DataAmongTheCodeIsNoFunction) {
+    shop.write("lib.cpp",
+               "struct __declspec(dllexport) K { virtual int m(); static const int n; };"
+               "int K::m() { return 2; } const int K::n = 0xc3;");
+    shop.shell(
+        "clang++-19 --target=i686-pc-windows-msvc -O2 -fno-rtti -c lib.cpp -o lib.obj;"
+        "lld-link-19 /dll /nodefaultlib /noentry /merge:.rdata=.text lib.obj");
+    const std::string runtime = source_folder() / "build/toolchains/binaries/ia32/msvcp140.dll";
+    for (const auto& [file, name] :
+         {std::pair<std::string, std::string>{"lib.dll", "??_7K@@6B@"}, {"lib.dll", "?n@K@@2HB"}, {runtime, "_Inf"}}) {
+        EXPECT_THAT(convoke({file, "--function", name}).err, HasSubstr("is data")) << name;
+    }
+    EXPECT_EQ(convoke({runtime, "--function", "_Getdateorder"}).status, 0);
+}
+
 TEST_F(Inspect, OtherFilesAreRefusedByNameAndCause) {
     build_dll();
     shop.write("f.c", "int f(void) { return 1; }");

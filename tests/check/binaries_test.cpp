@@ -90,7 +90,7 @@ TEST(Binaries, DecoratedNamesShowConventionAndBytes) {
 TEST(Binaries, CxxNamesShowWhatWasMeant) {
     expect_verdicts(fmt::format(msvc_dll, "-xc++ -D'API=__declspec(dllexport)'"), "native.dll", {
         {"K::m", "", "struct K { int m(int a); private: void secret(); };", "struct K { API int m(int a); int v; }; int K::m(int a) { return v + a; }"},
-        {"f", "convention", "int f();", "API int __stdcall f() { return 1; }", "int __stdcall f(void);"},
+        {"f", "convention", "int f();", "API int __stdcall f() { return 1; }", "int __stdcall f();"},
         {"g", "missing", "int g(int);", "API int g(long) { return 2; }", "g(long)"},
         {"in_c", "missing", "int in_c(int a);", "extern \"C\" API int in_c(int a) { return a; }", "extern \"C\" int in_c(int a);"},
         {"in_cxx", "missing", "extern \"C\" int in_cxx(int a);", "API int in_cxx(int a) { return -a; }", "C++ linkage"},
@@ -107,8 +107,58 @@ TEST(Binaries, RegistersShowClassWidthAndHiddenPointers) {
          "struct Big { long a, b, c; }; struct Big make(long n) { return (struct Big){n, n, n}; }", "rsi"},
         {"pair", "placement", "struct Big { long a, b, c; }; struct Big pair(void);", "long pair(void) { return 3; }", "never uses the hidden pointer"},
         {"nothing", "placement", "int nothing(int *p);", "void nothing(int *p) { *p = 1; }", "void nothing(int *p);"},
+        {"early", "undecided", "int early(int *p);", "void early(int *p) { if (p) *p = p[1] * p[2]; }"},
         {"foreign", "convention", "long foreign(long a, long b);", "__attribute__((ms_abi)) long foreign(long a, long b) { return a * b; }", "ms_abi"},
         {"hidden", "missing", "int hidden(void);", "__attribute__((visibility(\"hidden\"))) int hidden(void) { return 1; }"},
+    });
+}
+
+TEST(Binaries, AResultNeedsEvidence) {
+    for (const char* compiler : {"gcc", "aarch64-linux-gnu-gcc", "arm-linux-gnueabihf-gcc"}) {
+        SCOPED_TRACE(compiler);
+        expect_verdicts(fmt::format("{} -O2 -s -shared -fPIC -fstack-protector-strong lib.c -o lib.so", compiler), "lib.so", {
+            {"own", "", "int own(int *p);", "int own(int *p) { return *p + 1; }"},
+            {"within", "", "int within(int *p);", "int within(int *p) { return own(p + 1); }"},
+            {"tested", "", "int tested(int *p);", "int away(void *); int tested(int *p) { int n = away(p + 1); if (n > 9) *p = 0; return n; }"},
+            {"handed", "undecided", "int handed(int *p);", "int handed(int *p) { return away(p + *p); }"},
+            {"real", "undecided", "int real(int *p);", "double real(int *p) { int n[4]; away(n); return *p * 0.3 + n[1]; }"},
+        });
+    }
+}
+
+TEST(Binaries, AVariadicCalleeNeedsOnlyItsNamedArguments) {
+    Pair opens{"opens", "", "int opens(const char *s, int flags);",
+               "#include <stdarg.h>\nint opens(const char *s, int flags, ...) { int mode = 0; if (flags & 64) {"
+               "va_list list; va_start(list, flags); mode = va_arg(list, int); va_end(list); } return *s + mode; }"};
+    for (const char* compiler : {"gcc -O2", "gcc -O0", "clang-19 -O2", "aarch64-linux-gnu-gcc -O2"}) {
+        SCOPED_TRACE(compiler);
+        expect_verdicts(fmt::format("{} -c lib.c", compiler), "lib.o", {opens});
+    }
+    opens.verdict = "undecided";
+    for (const char* compiler : {"arm-linux-gnueabihf-gcc", "clang-19 --target=arm-linux-gnueabihf",
+                                 "clang-19 --target=arm64-apple-macos", "clang-19 --target=aarch64-windows-msvc", "x86_64-w64-mingw32-gcc"}) {
+        SCOPED_TRACE(compiler);
+        expect_verdicts(fmt::format("{} -O2 -c lib.c -o lib.o", compiler), "lib.o", {opens});
+    }
+    expect_verdicts("clang-19 --target=arm64-apple-macos -O2 -c lib.c", "lib.o",
+                    {{"opens", "placement", "int opens(const char *s, int flags, int mode);", opens.defined, "stack +0"}});
+}
+
+TEST(Binaries, AFunctionOfNoBytesIsNotTheNextOne) {
+    for (const char* link : {"-shared -fPIC", "-c"}) {
+        expect_verdicts(fmt::format("clang-19 -O2 {} lib.c -o lib.so", link), "lib.so", {
+            {"never", "undecided", "void never(int *p);", "__attribute__((weak)) void never(int *p) { __builtin_unreachable(); }"},
+            {"copy", "", "void copy(int *p, int *q);", "void copy(int *p, int *q) { *p = *q; }"},
+            {"clear", "", "void clear(int *p);", "void clear(int *p) { if (*p == 7) never(p); *p = 0; }"},
+        });
+    }
+}
+
+TEST(Binaries, ShadowSpaceHoldsNoArgument) {
+    expect_verdicts("gcc -O2 -s -shared -fPIC lib.c -o lib.so", "lib.so", {
+        {"first", "convention", "struct S { long a, b, c; }; __attribute__((ms_abi)) long first(struct S s);",
+         "struct S { long a, b, c; }; long first(struct S s) { return s.a; }"},
+        {"homed", "", "__attribute__((ms_abi)) long homed(long a);", "__attribute__((ms_abi, optimize(0))) long homed(long a) { return a; }"},
     });
 }
 
@@ -148,6 +198,26 @@ TEST(Binaries, InAnotherFloatAbiOfRiscVAreRefused) {
     shop.write("lib.c", "double f(double x) { return x; }");
     shop.shell("riscv64-linux-gnu-gcc -g -mabi=lp64 -ffreestanding -c lib.c");
     EXPECT_EQ(shop.run_check({"double f(double);", "--against", "lib.o"}).status, 2);
+}
+
+TEST(Binaries, ForAnotherSystemAreRefused) {
+    const Workshop shop;
+    shop.write("lib.c", "int f(int x) { return x + 1; }");
+    const auto note = [](const char* owner, int first) {
+        return fmt::format(R"(echo '.section .note.x,"a",@note; .long 2f-1f,4,1; 1: .asciz "{}"; 2: .balign 4; .long {}' >note.s;)"
+                           "gcc -shared -nostdlib lib.c note.s -o lib", owner, first);
+    };
+    const auto object = [](const char* triple) { return fmt::format("clang-19 --target={} -c lib.c -o lib", triple); };
+    for (const auto& [build, system] : std::initializer_list<std::pair<std::string, std::string>>{
+             {object("i386-unknown-freebsd"), "FreeBSD"}, {object("x86_64-pc-solaris"), "Solaris"}, {object("arm64-apple-ios"), "ios"},
+             {object("x86_64-apple-ios14-simulator"), "ios"}, {object("arm64ec-pc-windows-msvc"), "Arm64EC"},
+             {note("Android", 24), "Android"}, {note("NetBSD", 9), "NetBSD"}, {note("GNU", 1), "other than Linux"},
+             {note("GNU", 0), ""}, {object("x86_64-linux-musl"), ""}, {object("arm64-apple-macos13"), ""}}) {
+        shop.shell(build);
+        const Outcome outcome = shop.run_check({"int f(int);", "--against", "lib"});
+        EXPECT_EQ(outcome.status, system.empty() ? 0 : 2) << build;
+        EXPECT_THAT(outcome.err, HasSubstr(system)) << build;
+    }
 }
 
 TEST(Binaries, MinGWAndMsvcDisagree) {

@@ -35,7 +35,7 @@ TEST(RealLibraries, SqliteOnlyLacksWhatItsBuildLeavesOut) {
 TEST(RealLibraries, LibcAgreesWithItsHeaders) {
     std::string source = "#define _GNU_SOURCE\n";
     for (const char* header : {"stdio", "stdlib", "string", "unistd", "math", "time", "wchar", "signal", "pthread",
-                               "netdb", "aio", "dirent"}) {
+                               "netdb", "aio", "dirent", "ucontext", "setjmp"}) {
         source.append("#include <").append(header).append(".h>\n");
     }
     const Workshop shop;
@@ -49,6 +49,33 @@ TEST(RealLibraries, LibcAgreesWithItsHeaders) {
     }
     // A linker script adds an archive that has it.
     EXPECT_EQ(shop.check({"int atexit(void (*f)(void));", "--against", host_library("libc.so.6")}).status, 0);
+}
+
+TEST(RealLibraries, WhatRestsOnAGuessIsNoFinding) {
+    const std::string toolchains = source_folder() / "build/toolchains/";
+    const std::filesystem::path sdk = std::filesystem::directory_iterator(toolchains + "dotnet/lib/dotnet/sdk")->path();
+    struct Row {
+        std::string function;
+        std::string source;
+        std::string library;
+        std::string verdict;
+    };
+    for (const Row& row : std::initializer_list<Row>{
+             {"rl_generic_bind", "#include <stdio.h>\n#include <readline/readline.h>", host_library("libreadline.so.8"),
+              ""},
+             {"open", "int open(const char *, int);", host_library("libc.so.6"), ""},
+             {"sem_open", "void *sem_open(const char *, int);", "/usr/i686-linux-gnu/lib/libc.so.6", "undecided"},
+             {"execl", "int execl(const char *, const char *);", "/usr/i686-linux-gnu/lib/libc.so.6", "undecided"},
+             {"atof", "int atof(void *);", host_library("libc.so.6"), "undecided"},
+             {"atof", "double atof(void *);", host_library("libc.so.6"), ""},
+             {"_Getdateorder", "int _Getdateorder(void);", toolchains + "binaries/ia32/msvcp140.dll", ""},
+             {"__RTtypeid", "void *__RTtypeid(void *);", toolchains + "binaries/ia32/vcruntime140.dll", ""},
+             {"__RTtypeid", "void *__RTtypeid(void);", toolchains + "binaries/ia32/vcruntime140.dll", "placement"},
+             {"DllCanUnloadNow", "long DllCanUnloadNow(void);", sdk / "TestHostNetFramework/arm64/msdia140.dll", ""}}) {
+        const Checked result = Workshop().check({row.source, "--function", row.function, "--against", row.library});
+        EXPECT_EQ(result.verdict(row.function), row.verdict) << row.source << result.text(row.function);
+        EXPECT_EQ(result.checked + result.undecided, 1) << row.source;
+    }
 }
 
 TEST(RealLibraries, WineAgreesWithWindowsHeaders) {

@@ -46,6 +46,8 @@ const Summary* Analysis::summary_at(std::uint64_t address, unsigned depth) {
 }
 
 Callee Analysis::callee_at(std::uint64_t address, unsigned depth) {
+    // The call may be meant for either of the two functions there.
+    if (image_.empty_functions.contains(byte_address(address, machine_.architecture))) return {};
     const auto external = image_.externals.find(address);
     if (external != image_.externals.end()) return callee_for(external->second, depth);
     if (!image_.is_code(byte_address(address, machine_.architecture))) return {};

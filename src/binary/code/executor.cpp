@@ -63,7 +63,7 @@ void Executor::step(const Step& step) {
     case Action::demand_float: use(step.cell, {.size = step.width, .float_size = step.width}); break;
     case Action::mention:
         escape(state_.cells[step.cell].origins);
-        state_.fresh &= ~bit(step.cell);
+        state_.read(step.cell);
         break;
     case Action::clobber:
         state_.write(step.cell, step.cell == machine_.stack_pointer ? Content::of(Kind::frame, 0) : Content{});
@@ -75,12 +75,18 @@ void Executor::step(const Step& step) {
     case Action::load: load(step); break;
     case Action::store: store(step); break;
     case Action::compare: state_.compared = table_size(step.sum.offset); break;
-    case Action::limit: state_.entries = step.sum.offset < 256 ? table_size(step.sum.offset) : 0; break;
+    case Action::limit:
+        // A byte that has passed its check is only being widened.
+        if (step.sum.offset == 0xff && state_.entries != 0) break;
+        state_.entries = step.sum.offset < 256 ? table_size(step.sum.offset) : 0;
+        state_.entries_are_masked = true;
+        break;
+    case Action::discard: state_.results.take(bit(step.cell), {.kept = 0}); break;
     }
 }
 
 void Executor::use(Cell cell, const Read& how) {
-    state_.fresh &= ~bit(cell);
+    state_.read(cell);
     use(state_.cells[cell], how);
 }
 
@@ -99,7 +105,8 @@ void Executor::use(const Content& content, Read how, Tally::Manner manner) {
     if (!content.is_input() || !is_whole_float) how.float_size = 0;
     if (!content.is(Kind::entry)) how.is_read_through = how.is_written_through = false;
     for_each_bit(certain, [&](unsigned input) {
-        tally_->read(input, (content.sure & bit(input)) != 0 ? how : Read{.address = how.address}, manner);
+        manner.is_sure = (content.sure & bit(input)) != 0;
+        tally_->read(input, manner.is_sure ? how : Read{.address = how.address}, manner);
     });
 }
 
@@ -110,7 +117,7 @@ void Executor::escape(Inputs inputs) {
 /// Notes that a pointer into the stack has left the hands of the code that is followed.
 void Executor::expose(const Content& pointer) {
     if (!pointer.is_in_stack()) return;
-    state_.exposed_from = std::min(state_.exposed_from, pointer.is(Kind::stack) ? pointer.number : 2 * realigned_frame);
+    state_.exposed_from = std::min(state_.exposed_from, pointer.is_placed() ? pointer.number : 2 * realigned_frame);
 }
 
 Content Executor::evaluate(const Sum& sum, bool index_is_signed) const {
@@ -153,8 +160,9 @@ void Executor::assign(const Step& step) {
     const bool is_copy = step.action == Action::assign && step.sum.index == cell::zero && step.sum.offset == 0 &&
                          step.cell < cell::temporary;
     for (const Cell source : {step.sum.base, step.sum.index}) {
-        state_.fresh &= ~bit(source);
-        use(state_.cells[source], {.widest = step.width}, {.is_copy = is_copy});
+        state_.read(source);
+        use(state_.cells[source], {.widest = step.width},
+            {.is_copy = is_copy, .is_move = is_copy || step.action == Action::select});
     }
     Content result;
     if (step.action == Action::assign) {
@@ -175,12 +183,15 @@ void Executor::assign(const Step& step) {
         // A frame too large for an immediate.
         if (step.cell == machine_.stack_pointer && left.is(Kind::stack) && right.is(Kind::constant) &&
             step.sum.shift == 0 && right.number >= 0 && right.number < -realigned_frame / 4) {
-            result = Content::of(Kind::stack, left.number - right.number);
+            result = left;
+            result.number -= right.number;
         }
     }
     result = narrowed(result, step.width, machine_.word);
 
     if (step.cell == machine_.stack_pointer) {
+        // Only a helper that removes its caller's frame takes the stack pointer from a register that it was given.
+        if (tally_ != nullptr && result.is(Kind::entry)) tally_->is_irregular = true;
         if (!result.is_in_stack()) result = Content::of(Kind::frame, 0);
     } else if (step.cell < cell::temporary && result.is_in_stack()) {
         const bool sets_frame_pointer = (machine_.frame_pointers & bit(step.cell)) != 0 && !state_.has_called &&
@@ -190,7 +201,7 @@ void Executor::assign(const Step& step) {
         if (tally_ != nullptr && result.is(Kind::stack) && result.number >= 0 && step.sum.offset != 0) {
             tally_->stack_is_open = true;
             // On x86-32 a named argument comes first, and GCC points at it when it realigns the stack.
-            if (result.number > 0 || !machine_.integer_arguments.empty())
+            if (result.is_placed() && (result.number > 0 || !machine_.integer_arguments.empty()))
                 tally_->argument_addresses.insert(result.number);
         }
     }
@@ -206,6 +217,7 @@ Content Executor::address_of(const Sum& sum, bool is_written) {
                    .is_written_through = is_pointer && is_written});
     use(sum.index, {.size = machine_.word});
     const Content address = evaluate(sum, false);
+    if (address.is(Kind::stack) && !address.is_placed()) return Content::of(Kind::frame, 0);
     if (address.is(Kind::frame) && base.is(Kind::stack)) {
         // An array in the frame, or among the arguments.
         const Content start = Content::of(Kind::stack, base.number + static_cast<std::int32_t>(sum.offset));
@@ -219,10 +231,15 @@ void Executor::load(const Step& step) {
     const bool follows_byte_table = state_.cells[step.sum.index].is(Kind::table);
     const Content address = address_of(step.sum, false);
     Content content;
-    if (address.is(Kind::stack)) {
+    bool restores = false;
+    if (address.is(Kind::stack) && step.is_stacking && step.cell != cell::temporary && address.number >= 0) {
+        // It pops its caller's frame, as a helper does that returns for its caller too.
+        if (tally_ != nullptr) tally_->stack_is_open = true;
+    } else if (address.is(Kind::stack)) {
         content = load_from_stack(address.number, step.width);
-        const bool restores = content.is_input() && content.source == step.cell;
-        if (!step.is_stacking && !restores) use(content, {.widest = step.width});
+        restores = content.is_input() && content.source == step.cell;
+        if (!step.is_stacking && !restores) use(content, {.widest = step.width}, {.is_move = true});
+        if (tally_ != nullptr && !step.is_stacking && restores) tally_->restored |= content.origins;
     } else if (address.is(Kind::constant)) {
         const auto at = static_cast<std::uint64_t>(address.number);
         const bool is_literal = machine_.link != cell::other && step.width == machine_.word && image_.is_code(at);
@@ -236,6 +253,8 @@ void Executor::load(const Step& step) {
     }
     if (step.cell == machine_.stack_pointer && !content.is_in_stack()) content = Content::of(Kind::frame, 0);
     state_.write(step.cell, content);
+    // A push and a pop of a dead register only move the stack pointer.
+    if (restores && step.is_stacking && machine_.link == cell::other) state_.results.take(bit(step.cell), {});
 }
 
 Content Executor::load_from_stack(std::int64_t offset, std::uint8_t width) {
@@ -250,7 +269,7 @@ Content Executor::load_from_stack(std::int64_t offset, std::uint8_t width) {
             if (tally_ != nullptr) tally_->read_far_slot(static_cast<std::uint32_t>(at), address_);
         } else if ((state_.overwritten & bit(input)) == 0) {
             const Content argument = Content::of_input(input, width);
-            use(argument, {.widest = std::min(width, machine_.word)});
+            use(argument, {.widest = std::min(width, machine_.word), .is_pristine = at < state_.exposed_from});
             if (at == offset) content = argument;
         } else if (tally_ != nullptr) {
             // Only a slot that holds an argument is the callee's to write.
@@ -279,7 +298,7 @@ Content Executor::load_from_table(const Content& address, const Step& step) {
 void Executor::store(const Step& step) {
     const Content address = address_of(step.sum, true);
     const Content content = state_.cells[step.cell];
-    state_.fresh &= ~bit(step.cell);
+    state_.read(step.cell);
     if (content.is_in_stack() && !(step.is_stacking && (machine_.frame_pointers & bit(step.cell)) != 0))
         expose(content);
     const bool is_home = content.is_input() && content.source == step.cell;
@@ -287,19 +306,18 @@ void Executor::store(const Step& step) {
 
     if (address.is(Kind::stack)) {
         const bool is_whole = is_home && step.width >= content.width;
-        // `va_start` on Arm 32 joins r3 to the stack arguments, and reads both from there.
-        if (tally_ != nullptr && machine_.architecture == Architecture::arm32 && step.is_stacking && is_whole &&
-            step.cell == machine_.integer_arguments.back() && address.number == -std::int64_t{machine_.word}) {
-            tally_->joins_registers_to_stack = true;
-        }
+        if (tally_ != nullptr) tally_->note_store(step, content, address.number);
         if (!step.is_stacking && !(is_whole && (machine_.saved_by_store & bit(step.cell)) != 0)) {
-            use(content, {.widest = step.width}, {.spill = is_whole ? std::optional(address.number) : std::nullopt});
+            use(content, {.widest = step.width},
+                {.is_move = true, .spill = is_whole ? std::optional(address.number) : std::nullopt});
         }
         state_.write_slot(address.number, step.width, narrowed(content, step.width, machine_.word), machine_);
     } else if (step.is_stacking) {
         escape(content.origins);
     } else {
-        use(content, address.is(Kind::frame) ? Read{.widest = step.width} : Read{.size = step.width});
+        const bool is_in_frame = address.is(Kind::frame);
+        use(content, is_in_frame ? Read{.widest = step.width} : Read{.size = step.width}, {.is_move = is_in_frame});
+        if (tally_ != nullptr && !is_in_frame && is_home) tally_->recorded |= content.origins;
         if (!address.is(Kind::entry) && !address.is(Kind::constant)) escape(state_.forget_exposed());
     }
 }
@@ -313,13 +331,19 @@ void Executor::pass_arguments(const Callee& callee, std::optional<std::int64_t> 
         if (tally_ != nullptr && arguments >= 0) tally_->stack_is_open = true;
     }
     if (!is_seen) return;
+    // A variadic callee may read more than this call passes. The arguments end at the first saved register.
+    const auto saved = std::ranges::find_if(state_.slots, [&](const Slot& slot) {
+        return slot.offset >= arguments && slot.offset < 0 && slot.content.is_input() &&
+               (slot.content.origins & register_inputs & ~machine_.scratch) != 0;
+    });
     for (Read read : summary->evidence.reads) {
         read.address = callee.is_foreign ? address_ : read.address;
+        read.is_pristine = false;
         if (read.reg && (summary->only_stored & bit(machine_.cell_of(read.reg))) != 0) {
             escape(state_.cells[machine_.cell_of(read.reg)].origins);
         } else if (read.reg) {
             use(machine_.cell_of(read.reg), read);
-        } else if (arguments) {
+        } else if (arguments && (saved == state_.slots.end() || *arguments + read.stack < saved->offset)) {
             const std::uint64_t call = std::exchange(address_, read.address);
             use(load_from_stack(*arguments + read.stack, std::max(read.widest, read.float_size)), read);
             address_ = call;
@@ -334,6 +358,7 @@ void Executor::clobber(Cells cells) {
     // Code that reads any other of these later shows that the call does not return.
     state_.lost = lost | (state_.lost & results);
     state_.fresh = 0;
+    state_.results.take(cells, {.spent = 0, .kept = 0});
 }
 
 void Executor::call(const Callee& callee, std::optional<std::int64_t> arguments, std::uint64_t return_address) {
@@ -347,8 +372,14 @@ void Executor::call(const Callee& callee, std::optional<std::int64_t> arguments,
         if (source.reg) returned = state_.cells[machine_.cell_of(source.reg)];
         if (!source.reg && arguments) returned = load_from_stack(*arguments + source.stack, machine_.word);
     }
+    const Results before = state_.results;
     clobber(changed | bit(machine_.link));
     if (returned) state_.write(cell::integer(0), *returned);
+    if (summary != nullptr) {
+        const Results& own = summary->results;
+        state_.results.take(changed, {own.set | (before.set & own.kept), own.unread | (before.unread & own.kept),
+                                      own.spent, before.kept & own.kept});
+    }
     if (summary != nullptr && summary->return_address_cell != cell::other) {
         state_.write(summary->return_address_cell,
                      Content::of(Kind::constant, static_cast<std::int64_t>(return_address)));
@@ -356,8 +387,11 @@ void Executor::call(const Callee& callee, std::optional<std::int64_t> arguments,
     }
     escape(state_.forget_exposed());
     const std::optional<bool> returns_x87 = summary != nullptr ? summary->evidence.returns_x87 : std::nullopt;
-    state_.x87_depth = returns_x87 == true ? 1 : 0;
-    state_.x87_is_unsure = !returns_x87;
+    // Microsoft's check of the stack cookie is called with the result already in place.
+    const bool may_keep_x87 =
+        returns_x87 != true && summary != nullptr && (summary->results.kept & bit(cell::integer(0))) != 0;
+    state_.x87_is_unsure = !returns_x87 || (may_keep_x87 && state_.x87_is_unsure);
+    if (!may_keep_x87) state_.x87_depth = returns_x87 == true ? 1 : 0;
     if (summary != nullptr && summary->evidence.returns_vector && return_address == 0)
         state_.fresh = bit(cell::vector(0));
     state_.has_called = true;
@@ -369,6 +403,7 @@ void Executor::system_call() {
     if (tally_ != nullptr) tally_->calls_system = true;
     const bool is_syscall = machine_.architecture == Architecture::x86_64;
     clobber(bit(cell::integer(0)) | (is_syscall ? bit(x86::cx) | bit(x86::r11) : 0));
+    state_.results.set |= bit(cell::integer(0));
     escape(state_.forget_exposed());
 }
 

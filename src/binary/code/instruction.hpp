@@ -62,6 +62,8 @@ enum class Action : std::uint8_t {
     compare,
     /// Leaves a value of at most `sum.offset`, which may index a table.
     limit,
+    /// What `cell` has just been given served only to set the flags.
+    discard,
 };
 
 /// One small part of what an instruction does.

@@ -23,8 +23,11 @@ std::optional<std::uint64_t> target_of(const Image& image, const Content& destin
 
 }  // namespace
 
-JumpTable read_jump_table(const Image& image, std::uint64_t address, const Content& destination, std::uint32_t entries,
+JumpTable read_jump_table(const Image& image, std::uint64_t address, const State& state,
+                          const std::set<const Extent*>& parts,
                           const std::function<bool(std::uint64_t)>& starts_instruction) {
+    const Content& destination = state.cells[cell::destination];
+    const std::uint32_t entries = state.entries;
     const Architecture architecture = image.target.architecture;
     const std::uint64_t jump = byte_address(address, architecture);
     const bool is_table = destination.is(Content::Kind::table);
@@ -32,7 +35,8 @@ JumpTable read_jump_table(const Image& image, std::uint64_t address, const Conte
     const bool is_row =
         destination.is(Content::Kind::indexed) && architecture == Architecture::arm32 && destination.shift == 2;
     // Without a check, only the function's own extent tells where the table ends. Small offsets always fall inside it.
-    const bool can_be_sized = entries != 0 || (is_table && destination.width >= 4 && image.extent_at(jump) != nullptr);
+    const bool can_be_sized = image.extent_at(jump) != nullptr ? entries != 0 || (is_table && destination.width >= 4)
+                                                               : entries != 0 && (!state.entries_are_masked || is_row);
     if (!(is_table || is_row) || !can_be_sized) return {};
 
     const Extent around = image.surroundings(jump);
@@ -44,9 +48,9 @@ JumpTable read_jump_table(const Image& image, std::uint64_t address, const Conte
         const bool is_inside = start > around.start && start < around.end;
         // A case that cannot occur may point at the function's end.
         if (target && entries != 0 && start == around.end) continue;
-        // The others lie in the function's cold part.
+        // The check may have been of something else, so other code must be known for the function's cold part.
         const bool is_plausible =
-            is_inside ? starts_instruction(start) : entries != 0 && image.extent_at(start) != nullptr;
+            (is_inside || (entries != 0 && parts.contains(image.extent_at(start)))) && starts_instruction(start);
         if (!target || !image.is_code(start) || !is_plausible) {
             table.is_whole = false;
             break;
@@ -55,6 +59,10 @@ JumpTable read_jump_table(const Image& image, std::uint64_t address, const Conte
         table.targets.push_back(*target);
     }
     if (!stays_inside) return {};
+    if (is_table) {
+        const std::uint64_t start = image.sections.front().address + destination.table;
+        table.bytes = {start, start + table.targets.size() * destination.width};
+    }
     std::ranges::sort(table.targets);
     table.targets.erase(std::ranges::unique(table.targets).begin(), table.targets.end());
     return table;

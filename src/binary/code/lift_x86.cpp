@@ -45,6 +45,9 @@ public:
         } else if (!special()) {
             describe(meaning_.form == Form::demanding && !constant_test() ? Action::demand : Action::touch);
         }
+        // The stack protector's check subtracts the thread's canary from its copy.
+        if (is_in_segment_ && out_.sets_flags && results_.size == 1 && meaning_.form != Form::add)
+            out_.add(Action::discard, result().cell);
     }
 
 private:
@@ -87,7 +90,8 @@ private:
             memory_ = {.offset = parts[0].value};
         }
         // Behind a segment, or a vector of indices, the registers are no address.
-        const bool is_opaque = parts.back().place.cell != cell::zero || cell::is_vector(memory_.index);
+        is_in_segment_ = parts.back().place.cell != cell::zero;
+        const bool is_opaque = is_in_segment_ || cell::is_vector(memory_.index);
         names_kernel_entry_ = is_opaque && word() == 4 && memory_.base == cell::zero && memory_.offset == 0x10;
         if (is_opaque && meaning_.form != Form::nothing) {
             out_.add(Action::touch, memory_.base, 1);
@@ -172,6 +176,12 @@ private:
             out_.add(Action::clobber, place.cell);
             if (place.cell == cell::temporary) out_.add(Action::store, place.cell, place.width, memory_);
         }
+    }
+
+    /// `and [x], 0` is a short way to store a constant, and the old value does not matter.
+    void overwrite() {
+        std::erase_if(out_.steps, [](const Step& step) { return step.action == Action::load; });
+        clobber_results();
     }
 
     void string() {
@@ -279,7 +289,7 @@ private:
             return true;
         case Form::bit_and:
             if (constant_ == 0) {
-                clobber_results();
+                overwrite();
             } else if (constant_ && *constant_ < 0 && result().cell != cell::temporary) {
                 write(Action::align);
             } else {
@@ -288,7 +298,7 @@ private:
             }
             return true;
         case Form::bit_or:
-            if (constant_ == -1) clobber_results();
+            if (constant_ == -1) overwrite();
             // With 0 it is a fence or a stack probe.
             return constant_ == -1 || (constant_ == 0 && result().cell == cell::temporary);
         default: return false;
@@ -303,6 +313,7 @@ private:
     Places sources_;
     Places results_;
     Sum memory_;
+    bool is_in_segment_ = false;
     /// `gs:[0x10]`, through which glibc makes system calls on x86-32.
     bool names_kernel_entry_ = false;
     std::optional<std::int64_t> constant_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "binary/code/lift.hpp"
 
 namespace convoke::binary {
@@ -83,9 +85,13 @@ void Listing::forget_blocks() {
 
 bool Listing::learn_literals() {
     constexpr Cell program_counter = 15;
-    if (machine_.architecture != Architecture::arm32) return false;
     const std::size_t known = literals_.size();
+    for (const Extent& table : std::exchange(tables_, {})) {
+        for (std::uint64_t word = (table.start + 3) / 4; word < table.end / 4 && image_.is_code(table.start); ++word)
+            literals_.insert(word);
+    }
     for (const Line& line : lines_) {
+        if (machine_.architecture != Architecture::arm32) break;
         for (const Step& step : line.instruction.steps) {
             if (line.ran_in == nullptr || step.action != Action::load || step.sum.base != program_counter ||
                 step.sum.index != cell::zero)
@@ -190,6 +196,24 @@ bool Listing::starts_instruction(std::uint64_t address) {
         row.push_back(instruction.end());
     }
     return std::ranges::binary_search(row, address);
+}
+
+std::vector<Listing::Line*> Listing::straight_run(std::uint64_t entry) {
+    constexpr int longest_helper = 48;
+    std::vector<Line*> lines;
+    Line* line = &at(entry);
+    for (int i = 0; i < longest_helper && line->instruction.condition == Condition::always; ++i) {
+        const Instruction& instruction = line->instruction;
+        if (instruction.flow == Flow::jump && instruction.target) {
+            line = &at(*instruction.target);
+            continue;
+        }
+        lines.push_back(line);
+        if (instruction.flow == Flow::ret) return lines;
+        if (instruction.flow != Flow::next && instruction.flow != Flow::call) break;
+        line = &after(*line);
+    }
+    return {};
 }
 
 std::int64_t Listing::adjustment_after(Line& call) {

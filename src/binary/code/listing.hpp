@@ -35,12 +35,16 @@ public:
     /// callee never returns, so the next function follows.
     Sequel sequel_of(Line& call);
 
-    /// Notes the constants among Arm's code that the last walk loaded. True if it also ran through
-    /// one that was not known before, which `sequel_of` now keeps the next walk from doing.
+    void note_table(Extent bytes) { tables_.push_back(bytes); }
+    /// Notes the tables and Arm's constants that lie among the code and that the last walk loaded. True if it also ran
+    /// through one that was not known before, which `sequel_of` now keeps the next walk from doing.
     bool learn_literals();
 
     /// False for an address in the middle of an x86 instruction, where the next table's entries may lead.
     bool starts_instruction(std::uint64_t address);
+
+    /// The instructions of a helper up to its return, without its jumps. Empty if it branches, or is long.
+    std::vector<Line*> straight_run(std::uint64_t entry);
 
     /// By how much the code after a call moves the stack pointer before it pushes, calls or branches.
     std::int64_t adjustment_after(Line& call);
@@ -56,6 +60,7 @@ private:
     std::deque<Line> lines_;
     /// Addresses, divided by 4.
     std::unordered_set<std::uint64_t> literals_;
+    std::vector<Extent> tables_;
     std::unordered_map<std::uint64_t, Line*> by_address_;
     /// For each function's start, its instructions as far as they were read in a row.
     std::unordered_map<std::uint64_t, std::vector<std::uint64_t>> rows_;

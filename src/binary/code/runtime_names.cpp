@@ -15,7 +15,10 @@ std::string_view bare(std::string_view name) {
 
 bool never_returns(std::string_view name) {
     name = bare(name);
-    const bool throws_for_library = name.find("__throw_") != name.npos && starts_with_any(name, {"ZSt", "ZNSt"});
+    const bool throws_for_library =
+        (name.find("__throw_") != name.npos && starts_with_any(name, {"ZSt", "ZNSt"})) ||
+        is_one_of(name, {"?_Xbad_alloc", "?_Xbad_function_call", "?_Xinvalid_argument", "?_Xlength_error",
+                         "?_Xout_of_range", "?_Xoverflow_error", "?_Xruntime_error"});
     return throws_for_library || is_one_of(name, {"abort",
                                                   "exit",
                                                   "Exit",
@@ -59,6 +62,19 @@ bool keeps_arguments(std::string_view name) {
 }
 
 bool allocates_frame(std::string_view name) { return is_one_of(bare(name), {"chkstk", "alloca_probe"}); }
+
+bool builds_frame(std::string_view name) {
+    return starts_with_any(bare(name), {"SEH_prolog", "SEH_epilog", "EH_prolog", "EH_epilog"});
+}
+
+std::optional<unsigned> named_parameters(std::string_view name) {
+    name = bare(name);
+    if (name.ends_with("64")) name.remove_suffix(2);
+    if (is_one_of(name, {"ulimit", "prctl", "syscall", "ptrace"})) return 1;
+    if (is_one_of(name, {"open", "wopen", "fcntl", "ioctl", "sem_open", "mq_open"})) return 2;
+    if (is_one_of(name, {"openat", "sopen", "wsopen", "semctl"})) return 3;
+    return name == "mremap" ? std::optional(4U) : std::nullopt;
+}
 
 unsigned helper_registers(std::string_view name) {
     constexpr std::string_view prefix = "__aeabi_";

@@ -16,6 +16,13 @@ bool keeps_arguments(std::string_view name);
 /// Microsoft's stack probe for x86-32, which takes `eax` off the stack pointer.
 bool allocates_frame(std::string_view name);
 
+/// Microsoft's helpers for x86-32 that build and remove the frame of a function with handlers.
+bool builds_frame(std::string_view name);
+
+/// How many named parameters a variadic function of POSIX or of Microsoft's C library has, of those that
+/// take so few more that a compiler leaves no trace of the `...`.
+std::optional<unsigned> named_parameters(std::string_view name);
+
 /// How many integer registers one of Arm's helpers for arithmetic reads, or 0.
 unsigned helper_registers(std::string_view name);
 

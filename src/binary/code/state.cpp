@@ -42,6 +42,7 @@ Content from_both(const Content& a, const Content& b) {
 
 Content either(const Content& a, const Content& b) {
     if (a == b) return a;
+    if (a.is(Content::Kind::stack) && b.is(a.kind) && a.number == b.number) return a.table < b.table ? a : b;
     Content content = from_both(a, b);
     content.sure = a.sure & b.sure;
     if (a.is_in_stack() && b.is_in_stack()) content.kind = Content::Kind::frame;
@@ -68,12 +69,20 @@ State State::at_entry(const Machine& machine) {
     return state;
 }
 
+void State::read(Cell cell) {
+    fresh &= ~bit(cell);
+    results.set |= bit(cell) & ~results.kept;
+    results.unread &= ~bit(cell);
+    results.spent |= bit(cell);
+}
+
 void State::write(Cell cell, const Content& content) {
     if (cell >= cell::zero) return;
     if (cell < cell::temporary) lost |= cells[cell].origins & ~touched;
     cells[cell] = content;
     written |= bit(cell);
     fresh |= bit(cell);
+    results.take(bit(cell), {.set = bit(cell), .unread = bit(cell), .spent = 0, .kept = 0});
 }
 
 void State::write_slot(std::int64_t offset, std::uint8_t size, const Content& content, const Machine& machine) {
@@ -122,6 +131,13 @@ bool State::merge(const State& other, const Machine& machine) {
     update(overwritten, overwritten | other.overwritten, changed);
     update(written, written | other.written, changed);
     update(fresh, fresh & other.fresh, changed);
+    // Any other cell would only make loops take longer to settle.
+    const auto add = [&](Cells& ours, Cells theirs) { update(ours, ours | (theirs & machine.results), changed); };
+    add(results.set, other.results.set);
+    add(results.unread, other.results.unread);
+    add(results.spent, other.results.spent);
+    add(results.kept, other.results.kept);
+    update(entries_are_masked, entries_are_masked || other.entries_are_masked, changed);
     update(exposed_from, std::min(exposed_from, other.exposed_from), changed);
     if (compared != other.compared) update(compared, 0U, changed);
     update(entries, entries == 0 || other.entries == 0 ? 0 : std::max(entries, other.entries), changed);

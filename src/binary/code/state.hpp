@@ -23,6 +23,7 @@ struct Content {
         stack,
         /// Some address in the stack.
         frame,
+        /// The function's own, or with a `number` that of a helper which is run in place.
         return_address,
         /// `number`, plus something unknown shifted left by `shift`.
         indexed,
@@ -38,7 +39,8 @@ struct Content {
     std::uint8_t source : 6 = 0;
     bool is_signed : 1 = false;
     std::uint8_t shift = 0;
-    /// Counted from the image's first section.
+    /// Counted from the image's first section. Of a stack address: the end of the last call whose pops were guessed
+    /// on the way to it, or 0.
     std::uint32_t table = 0;
     std::int64_t number = 0;
     /// The inputs that it stems from on some path, and on every path.
@@ -50,6 +52,8 @@ struct Content {
 
     [[nodiscard]] bool is(Kind which) const { return kind == which; }
     [[nodiscard]] bool is_in_stack() const { return kind == Kind::stack || kind == Kind::frame; }
+    /// A stack address that rests on no guess.
+    [[nodiscard]] bool is_placed() const { return kind == Kind::stack && table == 0; }
     /// An input, unchanged but perhaps cut short.
     [[nodiscard]] bool is_input() const { return kind == Kind::entry && number == 0; }
     friend bool operator==(const Content&, const Content&) = default;
@@ -65,6 +69,26 @@ struct Slot {
     std::int64_t offset = 0;
     std::uint8_t size = 0;
     Content content{};
+};
+
+/// Which cells may hold a result. Each set says what holds on some path.
+struct Results {
+    /// Code that was seen wrote it last, or has read what a callee left there.
+    Cells set = 0;
+    /// That code wrote it last, and nothing has read it since.
+    Cells unread = 0;
+    /// It was never written, or has been read since.
+    Cells spent = ~Cells{0};
+    /// It was never written.
+    Cells kept = ~Cells{0};
+
+    /// For `cells`, takes what `other` says.
+    void take(Cells cells, const Results& other) {
+        set = (set & ~cells) | (other.set & cells);
+        unread = (unread & ~cells) | (other.unread & cells);
+        spent = (spent & ~cells) | (other.spent & cells);
+        kept = (kept & ~cells) | (other.kept & cells);
+    }
 };
 
 /// What holds at one point of a function, on every path that leads there.
@@ -84,12 +108,15 @@ struct State {
     Cells written = 0;
     /// On every path the function itself wrote them, and nothing has read them since.
     Cells fresh = 0;
+    Results results{};
     /// The lowest stack address that a pointer may lead to.
     std::int64_t exposed_from = std::numeric_limits<std::int64_t>::max();
 
     /// The constant that the flags compare with, and the entries that a check has left to an index.
     std::uint32_t compared = 0;
     std::uint32_t entries = 0;
+    /// Only a mask gave `entries`. The table is shorter if its last cases cannot occur.
+    bool entries_are_masked = false;
     /// Bytes pushed since the stack pointer last moved in another way.
     std::uint32_t pushed = 0;
 
@@ -101,6 +128,7 @@ struct State {
 
     static State at_entry(const Machine& machine);
 
+    void read(Cell cell);
     void write(Cell cell, const Content& content);
     void write_slot(std::int64_t offset, std::uint8_t size, const Content& content, const Machine& machine);
     /// What the function has put at this offset, or null.

@@ -30,6 +30,7 @@ struct Summary {
     bool is_partial = false;
     /// Cells that some return leaves with another value than they came with.
     Cells changed = ~Cells{0};
+    Results results{.spent = 0, .kept = 0};
     /// Where it leaves its own return address, as position-independent x86-32 code asks of a helper.
     Cell return_address_cell = cell::other;
     /// Set when it does nothing but jump to an import.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "binary/code/lift.hpp"
 
 namespace convoke::binary {
@@ -17,6 +19,9 @@ void Tally::read(unsigned input, const Read& use, const Manner& manner) {
     read.float_size = std::max(read.float_size, use.float_size);
     read.is_read_through |= use.is_read_through;
     read.is_written_through |= use.is_written_through;
+    read.is_pristine |= use.is_pristine;
+    mark.is_surely_consumed |= manner.is_sure && !manner.is_move;
+    mark.is_mixed |= !manner.is_sure;
     mark.precedes_calls |= !manner.follows_call;
     mark.is_used |= !manner.spill;
     mark.is_consumed |= !manner.spill && !manner.is_copy;
@@ -28,6 +33,16 @@ void Tally::possibly_read(Inputs inputs, std::uint64_t address) {
 }
 
 void Tally::read_far_slot(std::uint32_t offset, std::uint64_t address) { far_slots_.emplace(offset, address); }
+
+void Tally::note_store(const Step& step, const Content& content, std::int64_t offset) {
+    if (content.is_placed() && !step.is_stacking) stored_addresses_.insert(content.number);
+    const auto registers_after = static_cast<std::int64_t>(machine_.integer_arguments.size()) - step.cell;
+    if (machine_.link != cell::other && content.is_input() && content.source == step.cell && registers_after > 0 &&
+        offset == -registers_after * machine_.word) {
+        joined_ |= bit(step.cell);
+        joins_by_push_ |= step.is_stacking;
+    }
+}
 
 void Tally::exit(const State& state, std::optional<std::uint32_t> pops, std::uint64_t address, bool is_balanced) {
     if (pops) pops_.push_back({*pops, address, is_balanced});
@@ -77,6 +92,74 @@ bool Tally::looks_like_va_start() const {
            std::ranges::all_of(machine_.integer_arguments.subspan(first), is_only_stored);
 }
 
+/// GCC saves only the registers that `va_arg` can reach. Its list still points to where the whole row would start,
+/// or on AArch64 to its end, and to the stack arguments.
+bool Tally::lists_saves(Inputs saves) const {
+    const auto order = machine_.integer_arguments;
+    if (machine_.word != 8 || machine_.home_space != 0 || !stores_address_from(0)) return false;
+    const auto first = std::ranges::find_if(order, [&](Cell cell) { return (saves & bit(cell)) != 0; });
+    if (first == order.begin() || first == order.end()) return false;
+    const std::int64_t spill = *marks_[*first].spill;
+    if (machine_.link == cell::other) return stored_addresses_.contains(spill - 8 * (first - order.begin()));
+    return stored_addresses_.size() > 1 &&
+           stored_addresses_.contains(spill + 8 * std::popcount(saves & (bit(cell::vector(0)) - 1)));
+}
+
+/// On Arm 32, and on Windows for AArch64, `va_start` joins registers to the stack arguments and reads both from there.
+Inputs Tally::joined_registers() const {
+    if (joined_ == 0 || (joined_ & bit(machine_.integer_arguments.back())) == 0) return 0;
+    if (joins_by_push_ || stores_address_from(-std::popcount(joined_) * machine_.word)) return joined_;
+    // Clang does without the list. A struct may be put there too, but then all paths read it.
+    return (joined_ & bit(0)) == 0 && at_exit_ ? joined_ & ~at_exit_->touched : 0;
+}
+
+/// General registers that it computes with, though no convention passes an argument in them.
+Inputs Tally::unconventional_reads() const {
+    Inputs inputs = 0;
+    for_each_bit(seen_ & register_inputs & ~machine_.arguments, [&](Cell cell) {
+        // A variadic function is told in `al` how many vector registers to save.
+        const bool is_count = cell == x86::ax && marks_[cell].read.widest == 1;
+        if (!cell::is_vector(cell) && marks_[cell].is_surely_consumed && !is_count) inputs |= bit(cell);
+    });
+    return inputs;
+}
+
+/// As `setjmp` and `getcontext` do.
+bool Tally::captures_registers() const { return std::popcount(recorded & ~machine_.arguments) > 2; }
+
+Inputs Tally::optional_inputs(Inputs saves) const {
+    if (captures_registers()) return register_inputs & (recorded | ~machine_.arguments);
+    if (const Inputs joined = joined_registers()) return joined | ~register_inputs;
+    if (argument_addresses.empty()) return 0;
+    // The list may have moved past its first argument by the time that it is stored.
+    const bool has_list = stores_address_from(0);
+    if (!has_list && !machine_.callees_may_pop) return 0;
+    const std::int64_t first =
+        std::max<std::int64_t>(*argument_addresses.begin() / machine_.word - (has_list ? 1 : 0), 0);
+    return saves | ~(bit(first_slot_input + static_cast<unsigned>(std::min<std::int64_t>(first, 31))) - 1);
+}
+
+void Tally::demote(Cell cell) {
+    seen_ &= ~bit(cell);
+    possible_.emplace(cell, std::exchange(marks_[cell], {}).read.address);
+}
+
+/// GCC keeps a variable's register safe across calls even before the variable is set. Such a value is
+/// only ever used where another path has set it, and often it has company in a register that holds no argument.
+void Tally::discount_unset_variables() {
+    const bool restores_garbage = (restored & seen_ & machine_.scratch & ~machine_.arguments) != 0;
+    for_each_bit(seen_ & machine_.arguments, [&](Cell cell) {
+        const Mark& mark = marks_[cell];
+        if (mark.is_surely_consumed) return;
+        // Where it is not the platform's to change, a copy may be a save.
+        const bool is_saved = (machine_.saved_by_store & bit(cell)) != 0 && !mark.is_mixed && at_exit_ &&
+                              at_exit_->cells[cell].is_input() && at_exit_->cells[cell].source == cell;
+        const bool is_mixed = mark.is_mixed || possible_.contains(cell);
+        if (is_saved || ((restored & bit(cell)) != 0 && (is_mixed || restores_garbage))) demote(cell);
+        if (is_saved || (is_mixed && restores_garbage && (restored & bit(cell)) != 0)) possible_.erase(cell);
+    });
+}
+
 /// Registers are filled in order, so one that comes before a certain argument is an argument too.
 void Tally::settle_possible() {
     const auto settle = [&](std::span<const Cell> order) {
@@ -102,10 +185,8 @@ void Tally::settle_possible() {
 /// another convention, a register must go somewhere, or follow another that is read.
 void Tally::discount_stray_copies() {
     // Every system call stub of Win64 copies rcx, whether or not the call has an argument.
-    if (calls_system && machine_.home_space != 0 && !marks_[x86::cx].is_consumed && (seen_ & bit(x86::cx)) != 0) {
-        seen_ &= ~bit(x86::cx);
-        possible_.emplace(x86::cx, marks_[x86::cx].read.address);
-    }
+    if (calls_system && machine_.home_space != 0 && !marks_[x86::cx].is_consumed && (seen_ & bit(x86::cx)) != 0)
+        demote(x86::cx);
     if (!machine_.integer_arguments.empty() || !doubt_.empty()) return;
     const Inputs returned = at_exit_ ? at_exit_->cells[x86::ax].origins | at_exit_->cells[x86::dx].origins : 0;
     for (const Cell cell : {x86::ax, x86::cx, x86::dx}) {
@@ -113,9 +194,7 @@ void Tally::discount_stray_copies() {
         if ((seen_ & bit(cell)) == 0 || mark.is_consumed) continue;
         const bool is_dropped = mark.is_used && ((escaped | returned) & bit(cell)) == 0;
         const bool is_out_of_turn = cell == x86::dx && !mark.is_used && (seen_ & (bit(x86::ax) | bit(x86::cx))) == 0;
-        if (!is_dropped && !is_out_of_turn) continue;
-        seen_ &= ~bit(cell);
-        possible_.emplace(cell, mark.read.address);
+        if (is_dropped || is_out_of_turn) demote(cell);
     }
 }
 
@@ -124,12 +203,21 @@ void Tally::list_reads(Summary& summary) const {
     const Inputs saves = variadic_saves();
     evidence.saves_variadic_registers = saves != 0 && looks_like_va_start() &&
                                         (saves & (bit(machine_.integer_arguments.back()) | bit(cell::vector(5)))) != 0;
+    const bool is_listed = lists_saves(saves);
+    evidence.saves_variadic_registers |= is_listed;
+    const bool may_be_variadic = evidence.callee_pops.value_or(0) <= machine_.word;
+    const Inputs optional = may_be_variadic ? optional_inputs(saves) : 0;
+    const Inputs others = unconventional_reads();
+    evidence.reads_other_registers = others != 0;
     Inputs listed = 0;
-    for_each_bit(seen_ & (machine_.arguments | ~register_inputs), [&](unsigned input) {
+    for_each_bit(seen_ & (machine_.arguments | ~register_inputs | others), [&](unsigned input) {
         const Mark& mark = marks_[input];
         const bool is_slot = input >= first_slot_input;
-        if (is_slot ? has_stray_exit && !mark.precedes_calls : (saves & bit(input)) != 0 && !mark.is_used) return;
+        if (is_slot ? has_stray_exit && !mark.precedes_calls
+                    : (saves & bit(input)) != 0 && (!mark.is_used || is_listed))
+            return;
         Read read = mark.read;
+        read.is_optional = (optional & bit(input)) != 0;
         if (is_slot) {
             read.stack = (input - first_slot_input) * machine_.word;
             read.size = std::min(read.size, machine_.word);
@@ -141,7 +229,8 @@ void Tally::list_reads(Summary& summary) const {
         if (!mark.is_used) summary.only_stored |= bit(input);
     });
     for (const auto& [offset, address] : far_slots_) {
-        if (!has_stray_exit) evidence.reads.push_back({.stack = offset, .address = address});
+        if (!has_stray_exit)
+            evidence.reads.push_back({.stack = offset, .is_optional = (optional & bit(63)) != 0, .address = address});
     }
     if (!evidence.reads.empty() && !evidence.reads.back().reg) {
         evidence.stack_read = evidence.reads.back().stack + machine_.word;
@@ -151,8 +240,7 @@ void Tally::list_reads(Summary& summary) const {
     evidence.possible_registers = machine_.set_of(possible & machine_.passed & ~listed);
     summary.escaped = (escaped | possible | saves) & machine_.passed & ~listed;
     summary.stack_is_open = stack_is_open || !argument_addresses.empty() || !summary.is_followed;
-    summary.reads_ahead = (!argument_addresses.empty() || calls_system || joins_registers_to_stack) &&
-                          evidence.callee_pops.value_or(0) <= machine_.word;
+    summary.reads_ahead = may_be_variadic && (!argument_addresses.empty() || calls_system || optional != 0);
     if (!summary.is_followed) summary.escaped = machine_.passed & ~listed;
     evidence.is_complete = summary.escaped == 0 && !summary.stack_is_open;
 }
@@ -196,17 +284,22 @@ void Tally::describe_result(Summary& summary) const {
         if (content != Content::of_input(cell, machine_.register_of(cell).width)) changed |= bit(cell);
         const bool is_another = content.is(Content::Kind::entry) && (content.source != cell || content.number != 0);
         if (is_another || content.is(Content::Kind::constant)) destroyed |= bit(cell);
-        if (content.is(Content::Kind::return_address) && machine_.link == cell::other)
+        if (content == Content::of(Content::Kind::return_address, 0) && machine_.link == cell::other)
             summary.return_address_cell = cell;
     }
+    const Results& results = summary.results = at_exit_->results;
+    evidence.kept_results = machine_.set_of(results.kept & machine_.results);
+    evidence.set_results = machine_.set_of(results.set & machine_.results);
+    evidence.unread_results = machine_.set_of(results.unread & machine_.results);
+    evidence.clear_results = machine_.set_of(results.unread & ~results.spent & machine_.results);
     if (!summary.is_followed) return;
     summary.changed = changed;
     // Code that wipes every register before it returns leaves the last one unread too.
     evidence.returns_vector = (at_exit_->fresh & (bit(cell::vector(0)) | bit(cell::vector(7)))) == bit(cell::vector(0));
     evidence.destroyed.integer = machine_.set_of(destroyed & machine_.arguments).integer;
     const RegisterSet written = machine_.set_of(at_exit_->written);
-    const RegisterSet results = machine_.set_of(machine_.results);
-    evidence.unwritten = {results.integer & ~written.integer, results.vector & ~written.vector};
+    const RegisterSet all = machine_.set_of(machine_.results);
+    evidence.unwritten = {all.integer & ~written.integer, all.vector & ~written.vector};
 
     const Content& result = at_exit_->cells[cell::integer(0)];
     if (!result.is_input() || result.width < machine_.word) return;
@@ -217,8 +310,10 @@ void Tally::describe_result(Summary& summary) const {
 }
 
 Summary Tally::summarise() {
+    discount_unset_variables();
     settle_possible();
     discount_stray_copies();
+    is_irregular |= machine_.callees_may_pop && at_exit_ && at_exit_->cells[x86::bp].is_placed();
     Summary summary{.is_followed = doubt_.empty() && !has_stray_exit,
                     .is_irregular = is_irregular || (has_stray_exit && pops_.empty()),
                     .is_partial = is_partial};

@@ -21,7 +21,7 @@ constexpr std::size_t max_blocks = 1 << 15;
 /// Instructions run, over all passes of one attempt.
 constexpr std::size_t max_work = 1 << 22;
 
-/// How to tell what an unseen callee pops. A wrong guess shows, because the stack pointer then
+/// How to tell what an unseen callee pops. A wrong guess mostly shows, because the stack pointer then
 /// differs where two paths meet, or at a return.
 enum class Guess : std::uint8_t {
     nothing,
@@ -33,10 +33,33 @@ enum class Guess : std::uint8_t {
     no_guess,
 };
 
+/// Two wrong guesses may cancel out, and a frame pointer hides one. So a guess is proved only by a return, or by a
+/// path without guesses, that agrees with it before the next one. Each goes by `Content::table`, where 0 is no guess.
+class Proofs {
+public:
+    /// Both are right, or both are off by the same amount.
+    void tie(std::uint32_t a, std::uint32_t b) {
+        const auto [low, high] = std::minmax({root_of(a), root_of(b)});
+        if (low != high) ties_[high] = low;
+    }
+    [[nodiscard]] bool proves(std::uint32_t guess) const { return root_of(guess) == 0; }
+    [[nodiscard]] bool proves_any() const {
+        return std::ranges::any_of(ties_, [](const auto& tie) { return tie.second == 0; });
+    }
+
+private:
+    [[nodiscard]] std::uint32_t root_of(std::uint32_t guess) const {
+        for (auto tie = ties_.find(guess); tie != ties_.end(); tie = ties_.find(guess)) guess = tie->second;
+        return guess;
+    }
+
+    std::map<std::uint32_t, std::uint32_t> ties_;
+};
+
 class Walk {
 public:
     Walk(Analysis& analysis, Listing& listing, std::uint64_t entry, unsigned depth, Guess guess,
-         const std::set<const Line*>& cuts)
+         const std::set<const Line*>& cuts, Proofs proved = {})
         : analysis_(analysis),
           image_(analysis.image()),
           machine_(analysis.machine()),
@@ -44,9 +67,17 @@ public:
           entry_(entry),
           depth_(depth),
           guess_(guess),
-          cuts_(cuts) {}
+          cuts_(cuts),
+          proved_(std::move(proved)) {}
 
+    /// Reads the stack through a guessed stack pointer only when a first pass has proved the guess.
     Summary run() {
+        Summary summary = run_once();
+        if (!is_consistent || !proofs_.proves_any()) return summary;
+        return Walk(analysis_, listing_, entry_, depth_, guess_, cuts_, proofs_).run_once();
+    }
+
+    Summary run_once() {
         listing_.forget_blocks();
         State first = State::at_entry(machine_);
         const Section* section = image_.section_at(entry_);
@@ -114,7 +145,10 @@ private:
         State& known = blocks_.at(address).state;
         const Content& a = known.cells[machine_.stack_pointer];
         const Content& b = state.cells[machine_.stack_pointer];
-        if (a.is(Kind::stack) && b.is(Kind::stack) && a.number != b.number) conflicts_.insert(&line);
+        if (a.is(Kind::stack) && b.is(Kind::stack)) {
+            if (a.number != b.number) conflicts_.insert(&line);
+            if (a.table != b.table) proofs_.tie(a.table, b.table);
+        }
         if (known.merge(state, machine_)) pending_.insert(address);
     }
 
@@ -180,6 +214,7 @@ private:
         };
         // What is unread so far may be meant for the other way.
         state.fresh = 0;
+        state.entries_are_masked = false;
         State taken = state;
         taken.entries = entries_under(instruction.condition);
         state.entries = entries_under(opposite(instruction.condition));
@@ -230,6 +265,7 @@ private:
             tally_->is_irregular = true;
             tally_->doubt("it replaces its return address");
         } else {
+            if (balanced) proofs_.tie(state.cells[machine_.stack_pointer].table, 0);
             tally_->exit(state, pops, address, is_regular && balanced.has_value());
         }
     }
@@ -257,11 +293,15 @@ private:
         if (destination.is(Kind::return_address) && machine_.link != cell::other)
             return exit(state, 0, instruction.address, true);
 
-        const JumpTable table =
-            read_jump_table(image_, instruction.address, destination, state.entries,
-                            [&](std::uint64_t target) { return listing_.starts_instruction(target); });
+        const JumpTable table = read_jump_table(image_, instruction.address, state, parts_, [&](std::uint64_t target) {
+            return listing_.starts_instruction(target);
+        });
         state.entries = 0;
-        for (const std::uint64_t target : table.targets) reach(listing_.at(target), state);
+        if (tally_ != nullptr) listing_.note_table(table.bytes);
+        for (const std::uint64_t target : table.targets) {
+            reach(listing_.at(target), state);
+            if (!listing_.at(target).starts_block) doubt("a jump goes to a computed address", line);
+        }
         if (table.targets.empty() && is_balanced(state) != false)
             return tail_call(callee_of(instruction, state), line, state);
         if (!table.is_whole) doubt("a jump goes to a computed address", line);
@@ -269,6 +309,12 @@ private:
 
     void jump_to(std::uint64_t target, Line& line, State& state) {
         const Section* section = image_.section_at(start_of(target));
+        // A case that cannot occur has no code, so its label is at the function's end.
+        const Extent* own = image_.extent_at(start_of(line.instruction.address));
+        if (own != nullptr && start_of(target) == own->end && line.instruction.condition != Condition::always)
+            return doubt("a branch leads to the end of the function", line);
+        if (const Extent* part = image_.extent_at(start_of(target)); part != nullptr && part != own)
+            parts_.insert(part);
         const bool is_elsewhere =
             section == nullptr || (section->is_plt && section != image_.section_at(start_of(entry_)));
         if (is_elsewhere ||
@@ -286,7 +332,8 @@ private:
         const Summary* summary = callee.summary;
         const std::uint64_t address = line.instruction.address;
         tail_import_ = is_balanced(state) == true ? callee.import : nullptr;
-        executor(state, line).call(callee, is_balanced(state) == false ? std::nullopt : std::optional(0), 0);
+        const bool is_placed = is_balanced(state) != false && state.cells[machine_.stack_pointer].table == 0;
+        executor(state, line).call(callee, is_placed ? std::optional(0) : std::nullopt, 0);
         if (tally_ == nullptr || (summary != nullptr && summary->never_returns)) return;
         if (summary != nullptr) {
             tally_->calls_system |= summary->reads_ahead;
@@ -310,15 +357,41 @@ private:
              summary != nullptr && summary->is_balanced);
     }
 
-    bool call(Line& line, State& state) {
+    /// Runs a helper that builds or removes its caller's frame, as Microsoft's do for `__try`, as part of that caller.
+    bool run_in_place(std::span<Line* const> helper, Line& call_line, State& state) {
+        Content& pointer = state.cells[machine_.stack_pointer];
+        const Content way_back =
+            Content::of(Kind::return_address, static_cast<std::int64_t>(call_line.instruction.end()));
+        const bool is_traced = pointer.is_placed();
+        if (pointer.is(Kind::stack)) pointer.number -= machine_.word;
+        if (is_traced) state.write_slot(pointer.number, machine_.word, way_back, machine_);
+        for (Line* line : helper) {
+            executor(state, *line).run(line->instruction);
+            if (line->instruction.flow == Flow::call && !call(*line, state, false)) return false;
+        }
+        const Slot* top = pointer.is_placed() ? state.slot_at(pointer.number) : nullptr;
+        if (is_traced && (top == nullptr || top->content != way_back)) {
+            doubt("a helper that does not return in the usual way is called", call_line);
+            return false;
+        }
+        if (pointer.is(Kind::stack)) pointer.number += machine_.word + helper.back()->instruction.pops;
+        state.pushed = 0;
+        return true;
+    }
+
+    bool call(Line& line, State& state, bool may_run_in_place = true) {
         const Callee callee = callee_of(line.instruction, state);
         const Summary* summary = callee.summary;
+        const bool is_irregular = summary != nullptr && summary->is_irregular;
+        if (is_irregular && may_run_in_place && machine_.callees_may_pop && line.instruction.target) {
+            const std::vector<Line*> helper = listing_.straight_run(*line.instruction.target);
+            if (!helper.empty()) return run_in_place(helper, line, state);
+        }
         Content pointer = state.cells[machine_.stack_pointer];
         const std::uint32_t pushed = state.pushed;
         const Content size = state.cells[x86::ax];
         executor(state, line)
-            .call(callee, pointer.is(Kind::stack) ? std::optional(pointer.number) : std::nullopt,
-                  line.instruction.end());
+            .call(callee, pointer.is_placed() ? std::optional(pointer.number) : std::nullopt, line.instruction.end());
         if (summary != nullptr && summary->never_returns) return false;
         const Listing::Sequel sequel = listing_.sequel_of(line);
         if (sequel == Listing::Sequel::end_of_function) return false;
@@ -326,31 +399,40 @@ private:
             doubt("another function may start after the call", line);
             return false;
         }
-        if (summary != nullptr && summary->is_irregular)
-            doubt("a helper that does not return in the usual way is called", line);
+        if (is_irregular) doubt("a helper that does not return in the usual way is called", line);
         if (!machine_.callees_may_pop || !pointer.is(Kind::stack)) return true;
 
-        const bool is_known = summary != nullptr && summary->evidence.callee_pops && !summary->is_irregular;
+        const bool is_known = summary != nullptr && summary->evidence.callee_pops && !is_irregular;
         has_guessed |= !is_known || !summary->is_balanced;
         if (guess_ == Guess::no_guess ? is_known && summary->is_balanced : is_known) {
             pointer.number += *summary->evidence.callee_pops;
-        } else if (guess_ == Guess::no_guess) {
-            pointer = Content::of(Kind::frame, 0);
-        } else if (size.is(Kind::constant) &&
-                   (summary != nullptr ? summary->is_irregular
+        } else if (guess_ != Guess::no_guess && size.is(Kind::constant) &&
+                   (summary != nullptr ? is_irregular
                                        : callee.import != nullptr && allocates_frame(callee.import->name))) {
             pointer.number -= size.number;
+        } else if (guess_ == Guess::no_guess || is_irregular ||
+                   (callee.import != nullptr && builds_frame(callee.import->name))) {
+            pointer = Content::of(Kind::frame, 0);
+        } else if (const auto bytes = callee.import != nullptr ? decorated_bytes(callee.import->name) : std::nullopt;
+                   bytes && guess_ != Guess::nothing) {
+            pointer.number += *bytes;
         } else {
-            pointer.number += guessed_pops(line, callee, pushed);
+            const std::int64_t pops = guessed_pops(line, pushed);
+            pointer.number += pops;
+            // What was pushed may be for a later call.
+            if ((pops != 0 && pushed != 0) || pointer.table != 0) pointer.table = name_guess(line);
         }
         state.cells[machine_.stack_pointer] = pointer;
         return true;
     }
 
-    std::int64_t guessed_pops(Line& call, const Callee& callee, std::uint32_t pushed) {
+    [[nodiscard]] std::uint32_t name_guess(const Line& call) const {
+        const auto guess = static_cast<std::uint32_t>(call.instruction.end());
+        return proved_.proves(guess) ? 0 : guess;
+    }
+
+    std::int64_t guessed_pops(Line& call, std::uint32_t pushed) {
         if (guess_ == Guess::nothing) return 0;
-        if (const auto bytes = callee.import != nullptr ? decorated_bytes(callee.import->name) : std::nullopt)
-            return *bytes;
         const std::int64_t adjustment = listing_.adjustment_after(call);
         // GCC stores arguments in a fixed area, and takes back what the callee popped.
         if (pushed == 0) return std::max<std::int64_t>(-adjustment, 0);
@@ -365,6 +447,10 @@ private:
     unsigned depth_;
     Guess guess_;
     const std::set<const Line*>& cuts_;
+    /// By an earlier pass, and by this one.
+    Proofs proved_;
+    Proofs proofs_;
+    std::set<const Extent*> parts_;
 
     std::map<std::uint64_t, Block> blocks_;
     std::set<std::uint64_t> pending_;

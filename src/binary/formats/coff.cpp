@@ -1,6 +1,8 @@
 #include <llvm/Object/COFF.h>
 #include <llvm/Object/COFFImportFile.h>
 
+#include <set>
+
 #include "binary/formats/object.hpp"
 #include "symbols/name.hpp"
 
@@ -24,6 +26,10 @@ constexpr std::array platforms{
     Platform{IMAGE_FILE_MACHINE_I386, "x86-32", "i686-windows-msvc", "i686-windows-gnu"},
     Platform{IMAGE_FILE_MACHINE_AMD64, "x86-64", "x86_64-windows-msvc", "x86_64-windows-gnu"},
     Platform{IMAGE_FILE_MACHINE_ARM64, "aarch64", "aarch64-windows-msvc", "aarch64-windows-msvc"},
+    // As it lies on disk, such a file shows its native half. The loader patches it for an emulated process.
+    Platform{IMAGE_FILE_MACHINE_ARM64X, "aarch64", "aarch64-windows-msvc", "aarch64-windows-msvc"},
+    // Its header says x86-64, but its code is AArch64's, in a convention of its own.
+    Platform{IMAGE_FILE_MACHINE_ARM64EC, "Arm64EC", "", ""},
 };
 
 Platform platform_of(std::uint16_t machine) {
@@ -50,6 +56,7 @@ public:
         const std::optional<bool> is_mingw = toolchain(std::span(file.symbols).subspan(first));
         const Platform platform = platform_of(coff().getMachine());
         set_target(member, is_mingw == true ? platform.mingw : platform.microsoft);
+        if (coff().getMachine() == IMAGE_FILE_MACHINE_ARM64EC) member.processor = platform.processor;
         file.knows_compiler |= is_mingw.has_value();
     }
 
@@ -114,6 +121,30 @@ private:
         });
     }
 
+    /// Where the linker has put constants among the code, Control Flow Guard's list tells the exported functions
+    /// from them. Empty otherwise.
+    template <typename Config>
+    [[nodiscard]] std::set<std::uint32_t> guarded_functions() const {
+        const llvm::object::data_directory* directory = coff().getDataDirectory(LOAD_CONFIG_TABLE);
+        const std::uint32_t address = directory != nullptr ? std::uint32_t{directory->RelativeVirtualAddress} : 0;
+        if (address == 0 || !is_code(coff().getImageBase() + address)) return {};
+        Config config{};
+        constexpr std::size_t needed = offsetof(Config, GuardFlags) + 4;
+        check_inside(address, 4);
+        if (llvm::support::endian::read32le(pointer_to(address)) < needed) return {};
+        check_inside(address, needed);
+        std::memcpy(&config, pointer_to(address), needed);
+        const auto table = static_cast<std::uint32_t>(config.GuardCFFunctionTable - coff().getImageBase());
+        const std::uint64_t count = static_cast<std::uint32_t>(config.GuardCFFunctionCount);
+        const std::uint32_t stride = 4 + (config.GuardFlags >> 28);
+        check_inside(table, count * stride);
+        const char* entries = count != 0 ? pointer_to(table) : nullptr;
+        std::set<std::uint32_t> functions;
+        for (std::uint64_t i = 0; i < count; ++i)
+            functions.insert(llvm::support::endian::read32le(entries + i * stride));
+        return functions;
+    }
+
     // LLVM's entries search all names for each export, and give only one name of an export that has several.
     void add_exports(Binary::Contents& file) {
         const auto* table = coff().getExportTable();
@@ -125,6 +156,9 @@ private:
                           string_at(llvm::support::endian::read32le(pointer_to(table->NamePointerRVA) + 4 * i)));
         }
         const llvm::object::data_directory& directory = *coff().getDataDirectory(EXPORT_TABLE);
+        const std::set<std::uint32_t> guarded = coff().is64()
+                                                    ? guarded_functions<llvm::object::coff_load_configuration64>()
+                                                    : guarded_functions<llvm::object::coff_load_configuration32>();
         for (std::uint32_t index = 0; index < table->AddressTableEntries; ++index) {
             const std::uint32_t address =
                 llvm::support::endian::read32le(pointer_to(table->ExportAddressTableRVA) + 4 * index);
@@ -133,7 +167,8 @@ private:
                           .ordinal = table->OrdinalBase + index,
                           .address = coff().getImageBase() + address};
             if (address - directory.RelativeVirtualAddress < directory.Size) symbol.forwarder = string_at(address);
-            symbol.is_function = !symbol.forwarder.empty() || is_code(symbol.address);
+            symbol.is_function =
+                !symbol.forwarder.empty() || (guarded.empty() ? is_code(symbol.address) : guarded.contains(address));
             if (!names.contains(index)) names.emplace(index, "#" + std::to_string(*symbol.ordinal));
             for (const auto& [same_index, name] : llvm::make_range(names.equal_range(index))) {
                 symbol.name = name;

@@ -48,52 +48,39 @@ bool passes_declared_types(const DWARFDie& function, bool has_parameters) {
     }
 }
 
-struct DebugStorage {
-    std::shared_ptr<DwarfTypes> types;
-    std::vector<const Type*> params{};
-};
-
-DebugSignature signature_of(const DWARFDie& function, const std::shared_ptr<DwarfTypes>& types) {
-    const auto storage = std::make_shared<DebugStorage>(types);
-    DebugSignature debug{.result_type = spelling_of(type_of(function)), .storage = storage};
-    Signature& signature = debug.signature;
+Declaration declaration_of(const DWARFDie& die, const std::shared_ptr<DwarfTypes>& types, const Target& target) {
+    Declaration function{
+        .name = name_of(die), .target = target, .result_type = spelling_of(type_of(die)), .storage = types};
+    Signature& signature = function.signature;
     // The copy of a function that is also inlined may list only the parameters that it uses.
-    const DWARFDie origin = function.getAttributeValueAsReferencedDie(DW_AT_abstract_origin);
-    std::vector<std::string> written;
-    const auto add = [&](const DWARFDie& child) {
+    const DWARFDie origin = die.getAttributeValueAsReferencedDie(DW_AT_abstract_origin);
+    std::vector<Parameter> written;
+    bool is_exact = true;
+    for (const DWARFDie& child : (origin ? origin : die).children()) {
+        if (child.getTag() == DW_TAG_GNU_formal_parameter_pack) is_exact = false;
         if (child.getTag() == DW_TAG_unspecified_parameters) signature.is_variadic = true;
-        if (child.getTag() != DW_TAG_formal_parameter) return;
-        if (!type_of(child)) throw Unusable{};
-        storage->params.push_back(types->type_for(type_of(child)));
-        debug.param_names.push_back(name_of(child));
-        debug.param_types.push_back(spelling_of(type_of(child)));
+        if (child.getTag() != DW_TAG_formal_parameter) continue;
+        if (!type_of(child) || function.params.size() == limits::parameters) throw Unusable{};
+        function.add_param({name_of(child), spelling_of(type_of(child))}, types->type_for(type_of(child)));
         if (!child.findRecursively(DW_AT_artificial)) {
-            written.push_back(declarator(debug.param_types.back(), debug.param_names.back()));
-        } else if (storage->params.size() == 1) {
+            written.push_back(function.params.back());
+        } else if (function.params.size() == 1) {
             signature.kind = FunctionKind::method;
         } else {
             // Which hidden parameters a constructor has depends on its variant.
-            debug.is_exact = false;
+            is_exact = false;
         }
-    };
-    for (const DWARFDie& child : (origin ? origin : function).children()) {
-        if (child.getTag() == DW_TAG_GNU_formal_parameter_pack) debug.is_exact = false;
-        add(child);
     }
-    if (storage->params.size() > limits::parameters) throw Unusable{};
-    if (!passes_declared_types(origin ? origin : function, !storage->params.empty())) throw Unusable{};
-    if (signature.is_variadic) written.emplace_back("...");
-    signature.result = types->type_for(type_of(function));
-    signature.params = storage->params;
-    signature.named_count = static_cast<std::uint32_t>(storage->params.size());
-    const std::optional<Convention> convention = convention_of(function);
+    if (!passes_declared_types(origin ? origin : die, !function.params.empty())) throw Unusable{};
+    signature.result = types->type_for(type_of(die));
+    const std::optional<Convention> convention = convention_of(die);
     signature.convention = convention.value_or(Convention::unspecified);
-    debug.is_foreign = !convention;
-    debug.is_exact &= convention && types->is_exact(signature.result) &&
-                      llvm::all_of(signature.params, [&](const Type* type) { return types->is_exact(type); });
-    debug.declaration = declarator(
-        debug.result_type, name_of(function) + "(" + (written.empty() ? "void" : llvm::join(written, ", ")) + ")");
-    return debug;
+    is_exact &= types->is_exact(signature.result) &&
+                llvm::all_of(signature.params, [&](const Type* type) { return types->is_exact(type); });
+    if (!is_exact) function.error = "its debug information leaves out something that bears on where values travel";
+    if (!convention) function.error = foreign_convention;
+    function.declaration = write_prototype(function, written, "");
+    return function;
 }
 
 /// Line tables and assembly also describe functions, but without their types.
@@ -155,12 +142,12 @@ private:
     std::multimap<std::uint64_t, DWARFDie> functions_;
 };
 
-std::optional<DebugSignature> find_debug_signature(std::shared_ptr<DebugInfo>& info, const ObjectReader& reader,
-                                                   const Symbol& symbol, const Target& target) {
+std::optional<Declaration> find_debug_declaration(std::shared_ptr<DebugInfo>& info, const ObjectReader& reader,
+                                                  const Symbol& symbol, const Target& target) {
     if (!info) info = std::make_shared<DebugInfo>(reader, target);
     const DWARFDie function = info->find(symbol);
     try {
-        return function ? std::optional(signature_of(function, info->types)) : std::nullopt;
+        return function ? std::optional(declaration_of(function, info->types, target)) : std::nullopt;
     } catch (const Unusable&) {
         return std::nullopt;
     }

@@ -102,12 +102,46 @@ private:
         return is_hard ? "arm-linux-gnueabihf" : "arm-linux-gnueabi";
     }
 
+    /// Empty for Linux, whichever its C library, and for a file that names no system.
+    [[nodiscard]] std::string other_system() const {
+        // Numbers from 64 up depend on the processor, and name no system.
+        const auto abi = static_cast<std::uint8_t>(elf().getData()[EI_OSABI]);
+        if (abi != ELFOSABI_NONE && abi != ELFOSABI_GNU && abi < ELFOSABI_FIRST_ARCH) {
+            return abi == ELFOSABI_FREEBSD   ? "FreeBSD"
+                   : abi == ELFOSABI_NETBSD  ? "NetBSD"
+                   : abi == ELFOSABI_OPENBSD ? "OpenBSD"
+                   : abi == ELFOSABI_SOLARIS ? "Solaris"
+                                             : "the system with OS/ABI number " + std::to_string(abi);
+        }
+        for (const ELFSectionRef section : elf().sections()) {
+            if (section.getType() != SHT_NOTE) continue;
+            const llvm::DataExtractor notes(checked(section.getContents()), elf().isLittleEndian(), 0);
+            for (std::uint64_t at = 0; notes.isValidOffsetForDataOfSize(at, 12);) {
+                const std::uint64_t owner_size = notes.getU32(&at);
+                const std::uint64_t size = notes.getU32(&at);
+                const bool is_abi_tag = notes.getU32(&at) == NT_GNU_ABI_TAG;
+                const llvm::StringRef owner = notes.getData().substr(at, owner_size).rtrim('\0');
+                if (llvm::is_contained({"Android", "FreeBSD", "NetBSD", "OpenBSD", "DragonFly", "Minix", "OHOS"},
+                                       owner))
+                    return owner.str();
+                std::uint64_t content = at + llvm::alignTo(owner_size, 4);
+                at = content + llvm::alignTo(size, 4);
+                if (owner == "GNU" && is_abi_tag && notes.getU32(&content) != GNU_ABI_TAG_LINUX)
+                    return "a GNU system other than Linux";
+            }
+        }
+        // Only a linked file has Android's note, but its compiler signs objects.
+        return contents_of(".comment").contains("Android (") ? "Android" : "";
+    }
+
     void describe_target(Binary::Contents& file, Member& member) const {
         switch (elf().getArch()) {
         case llvm::Triple::x86: set_target(member, "i686-linux-gnu"); break;
         case llvm::Triple::x86_64: set_target(member, elf().getBytesInAddress() == 8 ? "x86_64-linux-gnu" : ""); break;
         case llvm::Triple::arm: set_target(member, arm_target(member)); break;
-        case llvm::Triple::aarch64: set_target(member, "aarch64-linux-gnu"); break;
+        case llvm::Triple::aarch64:
+            set_target(member, elf().getBytesInAddress() == 8 ? "aarch64-linux-gnu" : "");
+            break;
         case llvm::Triple::riscv64: {
             const bool is_lp64d = (elf().getPlatformFlags() & EF_RISCV_FLOAT_ABI) == EF_RISCV_FLOAT_ABI_DOUBLE;
             set_target(member, is_lp64d ? "riscv64-linux-gnu" : "");
@@ -115,6 +149,7 @@ private:
         }
         default: set_target(member, "");
         }
+        member.other_system = other_system();
         // What Clang links also holds GCC's start-up code.
         const llvm::StringRef comment = contents_of(".comment");
         if (member.target && comment.contains("clang version")) member.target->compiler = Compiler::clang;
@@ -128,6 +163,7 @@ private:
         symbol->is_resolver = type == STT_GNU_IFUNC;
         if (type == STT_NOTYPE && symbol->visibility == Visibility::local) return std::nullopt;
         if (type == STT_OBJECT) symbol->is_function = false;
+        symbol->has_no_size = type == STT_FUNC && entry.getSize() == 0;
         if (symbol->is_function && entry.getSize() != 0)
             extents_.push_back({symbol->address, symbol->address + entry.getSize()});
         return symbol;

@@ -22,6 +22,7 @@ public:
                            : processor == llvm::Triple::x86_64  ? "x86_64-apple-macos"
                            : processor == llvm::Triple::aarch64 ? "arm64-apple-macos"
                                                                 : "");
+        member.other_system = other_system();
         const std::uint32_t type = mach_o().getHeader().filetype;
         file.kind = type == MH_OBJECT    ? FileKind::object
                     : type == MH_EXECUTE ? FileKind::executable
@@ -47,6 +48,23 @@ public:
 
 private:
     [[nodiscard]] const MachOObjectFile& mach_o() const { return llvm::cast<MachOObjectFile>(object()); }
+
+    /// Empty for macOS, and for a file that names no system. One file may name two.
+    [[nodiscard]] std::string other_system() const {
+        std::string system;
+        for (const MachOObjectFile::LoadCommandInfo& command : mach_o().load_commands()) {
+            const std::uint32_t kind = command.C.cmd;
+            const std::uint32_t platform = kind == LC_BUILD_VERSION
+                                               ? mach_o().getBuildVersionLoadCommand(command).platform
+                                           : kind == LC_VERSION_MIN_IPHONEOS ? PLATFORM_IOS
+                                           : kind == LC_VERSION_MIN_TVOS     ? PLATFORM_TVOS
+                                           : kind == LC_VERSION_MIN_WATCHOS  ? PLATFORM_WATCHOS
+                                                                             : PLATFORM_UNKNOWN;
+            if (platform == PLATFORM_MACOS) return {};
+            if (platform != PLATFORM_UNKNOWN) system = MachOObjectFile::getBuildPlatform(platform);
+        }
+        return system;
+    }
 
     [[nodiscard]] std::uint64_t text_address() const {
         for (const MachOObjectFile::LoadCommandInfo& command : mach_o().load_commands()) {

@@ -3,6 +3,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ErrorHandling.h>
 
+#include "symbols/name.hpp"
+
 namespace convoke::binary {
 namespace {
 
@@ -18,6 +20,17 @@ void add_to_bytes(std::span<std::uint8_t> bytes, std::uint64_t amount) {
         byte = static_cast<std::uint8_t>(amount);
         amount >>= 8;
     }
+}
+
+/// A linker may put constants in one section with the code, and then only a C++ name tells.
+bool names_data(llvm::StringRef name) {
+    // Tables, type descriptions and guard variables.
+    if (name.consume_front("_Z") || name.consume_front("__Z"))
+        return llvm::is_contained({"TV", "TT", "TI", "TS", "TC", "GV"}, name.take_front(2));
+    // The name of nearly every function ends so, and that of no variable.
+    if (!name.starts_with('?') || name.ends_with('Z')) return false;
+    const std::optional<SymbolName> demangled = demangle(name);
+    return demangled && demangled->kind == SymbolKind::data;
 }
 
 }  // namespace
@@ -88,8 +101,11 @@ std::optional<Symbol> ObjectReader::symbol_of(const SymbolRef& symbol) const {
 
 void ObjectReader::add_symbol(Binary::Contents& file, Symbol symbol) {
     symbol.member = static_cast<std::uint32_t>(file.members.size());
+    if (symbol.is_function && symbol.visibility != Visibility::undefined && names_data(symbol.name))
+        symbol.is_function = false;
     if (symbol.is_function && symbol.visibility != Visibility::undefined && symbol.forwarder.empty()) {
         extents_.push_back({.start = symbol.address});
+        if (symbol.has_no_size) unsized_.push_back(symbol.address);
     }
     file.symbols.push_back(std::move(symbol));
 }
@@ -179,6 +195,10 @@ Image ObjectReader::image(const Target& target) {
         complete(image);
     });
     image.finish();
+    for (const std::uint64_t address : unsized_) {
+        const Extent* other = image.extent_at(address);
+        if (other != nullptr && other->start == address) image.empty_functions.insert(address);
+    }
     // Where every function has a symbol, each reaches to the next.
     for (std::size_t i = 0; i < image.functions.size() && object_->isRelocatableObject(); ++i) {
         Extent& function = image.functions[i];
@@ -189,9 +209,9 @@ Image ObjectReader::image(const Target& target) {
     return image;
 }
 
-std::optional<DebugSignature> ObjectReader::debug_signature(const Symbol& symbol, const Target& target) {
-    std::optional<DebugSignature> signature;
-    guard(name_, [&] { signature = find_debug_signature(debug_info_, *this, symbol, target); });
+std::optional<Declaration> ObjectReader::debug_declaration(const Symbol& symbol, const Target& target) {
+    std::optional<Declaration> signature;
+    guard(name_, [&] { signature = find_debug_declaration(debug_info_, *this, symbol, target); });
     return signature;
 }
 

@@ -54,7 +54,7 @@ public:
     virtual void describe(Binary::Contents& file, Member& member) = 0;
 
     Image image(const Target& target) final;
-    std::optional<DebugSignature> debug_signature(const Symbol& symbol, const Target& target) final;
+    std::optional<Declaration> debug_declaration(const Symbol& symbol, const Target& target) final;
 
     /// Where a section lies: in an object, after the one before it.
     [[nodiscard]] std::uint64_t address_of(const llvm::object::SectionRef& section) const;
@@ -84,6 +84,7 @@ private:
     std::unique_ptr<llvm::object::ObjectFile> object_;
     std::string name_;
     std::vector<std::uint64_t> section_addresses_;
+    std::vector<std::uint64_t> unsized_;
     std::uint64_t end_address_ = 0;
     std::shared_ptr<class DebugInfo> debug_info_;
 };
@@ -96,8 +97,8 @@ std::unique_ptr<ObjectReader> make_mach_o_reader(std::unique_ptr<llvm::object::O
 void add_short_import(Binary::Contents& file, Member& member, llvm::MemoryBufferRef bytes);
 
 /// Finds a function in a file's DWARF. `info` keeps the index from one call to the next.
-std::optional<DebugSignature> find_debug_signature(std::shared_ptr<DebugInfo>& info, const ObjectReader& reader,
-                                                   const Symbol& symbol, const Target& target);
+std::optional<Declaration> find_debug_declaration(std::shared_ptr<DebugInfo>& info, const ObjectReader& reader,
+                                                  const Symbol& symbol, const Target& target);
 
 /// Runs `read`, and turns what it finds wrong into a BinaryError that names the file. That includes
 /// the faults on which LLVM would otherwise end the process.

@@ -103,6 +103,7 @@ private:
         if (!declared.call.function.has_prototype) return Verdict{.undecided = "in C, `()` leaves the parameters open"};
 
         const Evidence evidence = sighting.binary.evidence(sighting.symbol);
+        if (evidence.debug && evidence.debug->error == foreign_convention) return {.undecided = evidence.debug->error};
         // A name that is not found fails before any code runs.
         const bool is_found = contradictions(declared.call, sighting).empty();
         sighting.code = evidence.code;
@@ -117,13 +118,13 @@ private:
         kept_.push_back(described);
         if (std::optional<Verdict> rebuilt = hold_against_rebuilt(declared, sighting, built_for)) return *rebuilt;
         if (!verdict) verdict.emplace();
-        if (verdict->problems.empty() && !fits_another_compiler(declared, sighting)) {
+        if (verdict->problems.empty() && !is_settled_by_name(declared.call, sighting) &&
+            !fits_another_compiler(declared, sighting)) {
             Verdict by_code = hold_against_code(declared, sighting);
             verdict->problems = std::move(by_code.problems);
             if (verdict->undecided.empty()) verdict->undecided = std::move(by_code.undecided);
         }
-        if (verdict->undecided.empty())
-            verdict->undecided = what_is_open(sighting, evidence, described, declared.call.function);
+        if (verdict->undecided.empty()) verdict->undecided = what_is_open(sighting, evidence, described, declared.call);
         return *verdict;
     }
 
@@ -192,20 +193,17 @@ private:
     }
 
     static std::string what_is_open(const Sighting& sighting, const Evidence& evidence, const Described& described,
-                                    const Declaration& bound) {
-        const bool callee_may_pop = bound.target.architecture == Architecture::x86_32;
-        if (evidence.debug && evidence.debug->is_foreign)
-            return "its debug information names a convention that Convoke does not model";
-        if (sighting.name && sighting.name->argument_bytes) return {};
-        if (!described.candidates.empty() && (!callee_may_pop || sighting.symbol.name.starts_with('?'))) return {};
-        if (!evidence.code) return evidence.no_code;
-        const CodeEvidence& code = *evidence.code;
-        if (code.saves_variadic_registers && !bound.signature.is_variadic) {
-            return "the code saves its argument registers as a variadic function does, so any number may be right";
-        }
-        if (callee_may_pop) return code.callee_pops ? "" : "the code does not show who pops: " + code.undecided;
-        return code.is_complete || !code.reads.empty() ? ""
-                                                       : "the code hands its arguments on to code that is not at hand";
+                                    const Call& call) {
+        const bool callee_may_pop = call.function.target.architecture == Architecture::x86_32;
+        const bool is_decorated = sighting.name && sighting.name->argument_bytes;
+        if (sighting.symbol.name.starts_with('?') && (!described.candidates.empty() || !sighting.is_caller_managed))
+            return {};
+        const bool is_described = !described.candidates.empty() && (!callee_may_pop || is_decorated);
+        if (!evidence.code) return is_decorated || is_described ? "" : evidence.no_code;
+        if (described.candidates.empty()) return what_code_leaves_open(call, sighting);
+        if (!is_described && !evidence.code->callee_pops)
+            return "the code does not show who pops: " + evidence.code->undecided;
+        return evidence.debug && evidence.debug->error.empty() ? "" : doubt_about_result(call, *evidence.code);
     }
 
     void explain_namesakes(Problem& problem, const Caller& declared, std::span<const Symbol* const> namesakes) const {

@@ -19,6 +19,13 @@ using Of = Contradiction::Of;
 
 bool is_in_x87(const Piece& piece) { return piece.reg.bank == Bank::x87; }
 
+/// Whether the caller puts an argument there.
+bool sets(const Plan& plan, const Read& read, const Target& target) {
+    Usage usage{.stack_start = read.stack, .stack_end = read.reg ? 0 : read.stack + 1};
+    add_register(usage.registers, read.reg, target.architecture);
+    return fits(usage, plan, false, target);
+}
+
 class Examiner {
 public:
     Examiner(const Call& call, const Sighting& sighting)
@@ -77,7 +84,7 @@ private:
             // What follows a `...` is not declared, and Win64's shadow space is the callee's own.
             const bool is_vector = read.reg.bank == Bank::vector;
             const bool is_open = call_.function.signature.is_variadic || (code.saves_variadic_registers && !is_vector);
-            if (is_open || (!read.reg && read.stack < plan_.facts.shadow_space)) return;
+            if (is_open || (!read.reg && read.stack < plan_.facts.shadow_space && !read.is_pristine)) return;
             // Saving a preserved vector register looks like storing an argument.
             if (is_vector && target_.architecture == Architecture::x86_64 &&
                 (plan_.facts.preserved.vector >> read.reg.number & 1) != 0)
@@ -89,10 +96,13 @@ private:
                             format("the code {} {}, which the caller does not set",
                                    is_pointer ? "writes through a pointer from" : "reads an argument from", place),
                             read.address});
-            if (!read.reg || (!read.is_read_through && !read.is_written_through)) out_.back().stray = read;
+            const bool is_preserved = read.reg.bank == Bank::integer && holds(plan_.facts.preserved, read.reg, target_);
+            if (!read.reg || read.is_optional || (is_preserved && code.reads_other_registers) ||
+                (!read.is_read_through && !read.is_written_through))
+                out_.back().stray = read;
             return;
         }
-        if (first.source.role != ValueId::Role::parameter) return;
+        if (first.source.role != ValueId::Role::parameter || read.is_optional) return;
         const Value& value = value_of(plan_, first.source);
         if (value.mode != Mode::direct || !is_scalar(*value.type) || first.source_offset != 0) return;
         const std::string label = label_of(call_, first.source);
@@ -116,11 +126,7 @@ private:
     }
 
     [[nodiscard]] bool holds_no_result(Register reg, const CodeEvidence& code) const {
-        const bool is_single =
-            target_.architecture == Architecture::arm32 && reg.bank == Bank::vector && reg.width == 4;
-        const std::uint32_t set = reg.bank == Bank::integer ? code.unwritten.integer : code.unwritten.vector;
-        return (reg.bank == Bank::integer || reg.bank == Bank::vector) && (set >> (reg.number >> is_single) & 1) != 0 &&
-               first_byte(reg, 0).content == Content::garbage;
+        return holds(code.unwritten, reg, target_) && first_byte(reg, 0).content == Content::garbage;
     }
 
     void examine_result(const CodeEvidence& code) {
@@ -180,6 +186,61 @@ private:
 
 std::vector<Contradiction> contradictions(const Call& call, const Sighting& sighting) {
     return Examiner(call, sighting).run();
+}
+
+bool is_settled_by_name(const Call& call, const Sighting& sighting) {
+    const Signature& signature = call.function.signature;
+    // The name has no layouts, and no sign of a virtual base.
+    return sighting.symbol.name.starts_with('?') && sighting.symbol.name == call.symbol &&
+           !sighting.is_caller_managed && signature.kind != FunctionKind::constructor &&
+           !signature.result->is_record() && std::ranges::none_of(signature.params, &Type::is_record);
+}
+
+std::string doubt_about_result(const Call& call, const CodeEvidence& code) {
+    const Value& result = call.plan.result;
+    const Target& target = call.function.target;
+    if (result.piece_count == 0 || code.never_returns || leaves_of(*result.type).empty()) return {};
+    const auto is_set = [&](const Piece& piece) {
+        if (result.is_indirect())
+            return std::ranges::any_of(code.reads, [&](const Read& read) { return is_at(read, piece); });
+        return is_in_x87(piece) ? code.returns_x87 == true : holds(code.set_results, piece.reg, target);
+    };
+    const std::string places = place_names(result, target.architecture);
+    if (is_scalar(*result.type) ? !std::ranges::all_of(result.pieces(), is_set)
+                                : std::ranges::none_of(result.pieces(), is_set)) {
+        return format("no path that can be seen sets the result {} {}", result.is_indirect() ? "through" : "in",
+                      places);
+    }
+    const Register own = result.pieces()[0].reg;
+    if (result.is_indirect() || !is_scalar(*result.type) || own.bank == Bank::x87) return {};
+    if (holds(code.kept_results, own, target) && !sets(call.plan, {.reg = own}, target))
+        return format("one path returns without setting the result in {}", places);
+    // Nearly all code leaves something in the first general register. What it computes and never uses says more.
+    const Register rival{own.bank == Bank::integer ? Bank::vector : Bank::integer, 0, 8};
+    const bool is_outdone = holds(code.unread_results, own, target)
+                                ? rival.bank == Bank::vector && holds(code.clear_results, rival, target)
+                                : holds(code.unread_results, rival, target);
+    return is_outdone
+               ? format("what the code leaves in {} may be no result, since it also leaves an unused value in {}",
+                        places, rival.bank == Bank::vector ? "a vector register" : "a general register")
+               : "";
+}
+
+std::string what_code_leaves_open(const Call& call, const Sighting& sighting) {
+    const CodeEvidence& code = *sighting.code;
+    const Target& target = call.function.target;
+    if (!sighting.name || !sighting.name->argument_bytes) {
+        // To pass just the named arguments is right everywhere.
+        const auto is_set = [&](const Read& read) { return read.is_optional || sets(call.plan, read, target); };
+        const auto is_read = [&](const Value& value) { return !is_unread(value, sighting); };
+        if (code.saves_variadic_registers && !call.function.signature.is_variadic &&
+            !(std::ranges::all_of(code.reads, is_set) && std::ranges::all_of(call.plan.params, is_read)))
+            return "the code saves its argument registers as a variadic function does, so any number may be right";
+        if (!code.callee_pops) return "the code does not show who pops: " + code.undecided;
+        if (target.architecture != Architecture::x86_32 && !code.is_complete && code.reads.empty())
+            return "the code hands its arguments on to code that is not at hand";
+    }
+    return doubt_about_result(call, code);
 }
 
 }  // namespace convoke::check

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/check/verdict.hpp"
+#include "lower/fit.hpp"
 #include "symbols/name.hpp"
 
 namespace convoke::check {
@@ -32,7 +33,7 @@ struct Contradiction {
     std::string message;
     /// Of the instruction that shows it.
     std::optional<std::uint64_t> address{};
-    /// The place that nobody sets, unless it is a register that the code follows as an address.
+    /// The place that nobody sets, unless it is an argument register that the code follows as an address.
     std::optional<Read> stray{};
 };
 
@@ -43,7 +44,27 @@ inline bool is_at(const Read& read, const Piece& piece) {
     return read.reg.number == piece.reg.number * (is_single ? piece.reg.width / 4 : 1);
 }
 
+inline bool holds(RegisterSet set, Register reg, const Target& target) {
+    RegisterSet own;
+    add_register(own, reg, target.architecture);
+    return (set.integer & own.integer) != 0 || (set.vector & own.vector) != 0;
+}
+
+inline bool is_unread(const Value& value, const Sighting& sighting) {
+    const auto is_of_value = [&](const Read& read) { return is_at(read, value.pieces()[0]); };
+    return sighting.code && value.piece_count != 0 && std::ranges::none_of(sighting.code->reads, is_of_value);
+}
+
 std::vector<Contradiction> contradictions(const Call& call, const Sighting& sighting);
+
+/// Whether the C++ name that the caller links to says all that bears on the call. It then outranks the code.
+bool is_settled_by_name(const Call& call, const Sighting& sighting);
+
+/// Empty when the code shows that it leaves a result where the caller looks for one.
+std::string doubt_about_result(const Call& call, const CodeEvidence& code);
+
+/// Why code that does not contradict the declaration does not bear it out either. Empty when it does.
+std::string what_code_leaves_open(const Call& call, const Sighting& sighting);
 
 /// The signature nearest to the declared one that the binary does not contradict, if one is found.
 std::optional<Call> repair(const Call& declared, const Sighting& sighting);

@@ -35,23 +35,17 @@ std::optional<Declaration> with_fitting_convention(Declaration function, const C
 
 /// DWARF omits packing and unnamed bit-fields, which bear on how a struct travels. Where the declared struct has
 /// the same members, it is the better account.
-Declaration function_of(const DebugSignature& debug, const Declaration& bound, const Target& target) {
+Declaration function_of(Declaration function, const Declaration& bound, const Target& target) {
     const auto better = [](const Type* recorded, const Type* declared) {
         const bool is_same = recorded->is_record() && declared->is_record() && recorded->size == declared->size &&
                              match_layouts(*recorded, *declared).agrees();
         return is_same ? declared : recorded;
     };
-    Declaration function{.name = bound.name,
-                         .target = target,
-                         .signature = debug.signature,
-                         .result_type = debug.result_type,
-                         .storage = debug.storage};
-    for (std::size_t index = 0; index < debug.param_types.size(); ++index) {
-        function.params.push_back({debug.param_names[index], debug.param_types[index]});
-        if (index < bound.params.size())
-            function.set_param_type(index, better(debug.signature.params[index], bound.signature.params[index]));
-    }
-    function.signature.result = better(debug.signature.result, bound.signature.result);
+    function.name = bound.name;
+    function.target = target;
+    for (std::size_t index = 0; index < std::min(function.params.size(), bound.params.size()); ++index)
+        function.set_param_type(index, better(function.signature.params[index], bound.signature.params[index]));
+    function.signature.result = better(function.signature.result, bound.signature.result);
     return function;
 }
 
@@ -78,12 +72,12 @@ std::vector<Declaration> readings_of(const Declaration& named, const Declaration
 
 }  // namespace
 
-Described describe_function(const Caller& declared, const Sighting& sighting,
-                            const std::optional<DebugSignature>& debug, const Target& built_for) {
+Described describe_function(const Caller& declared, const Sighting& sighting, const std::optional<Declaration>& debug,
+                            const Target& built_for) {
     const Declaration& bound = declared.call.function;
     Described described;
     std::vector<Declaration> readings;
-    if (debug && debug->is_exact) {
+    if (debug && debug->error.empty()) {
         described.source = fmt::format("The debug information of {} has", sighting.binary.path());
         readings = {function_of(*debug, bound, built_for)};
     } else if (declared.import) {
@@ -104,7 +98,7 @@ Described describe_function(const Caller& declared, const Sighting& sighting,
     for (const Declaration& reading : readings) {
         std::optional<Declaration> fitting = with_fitting_convention(reading, declared.call, sighting);
         if (!fitting) continue;
-        if (!debug || !debug->is_exact) fitting->declaration = reading.declaration;
+        if (!debug || !debug->error.empty()) fitting->declaration = reading.declaration;
         described.candidates.push_back(std::move(*fitting));
     }
     return described;

@@ -122,11 +122,6 @@ std::pair<std::size_t, std::uint32_t> distance(const Call& call, const Sighting&
     return {count, count == 0 ? 0 : std::max(own, pops) - std::min(own, pops)};
 }
 
-bool is_unread(const Value& value, const Sighting& sighting) {
-    const auto is_of_value = [&](const Read& read) { return is_at(read, value.pieces()[0]); };
-    return sighting.code && value.piece_count != 0 && std::ranges::none_of(sighting.code->reads, is_of_value);
-}
-
 /// How many integers the code takes for floats. That may be a mere copy, but a repair should not propose it.
 std::size_t read_as_floats(std::span<const Value> params, const Sighting& sighting) {
     return static_cast<std::size_t>(std::ranges::count_if(params, [&](const Value& value) {
@@ -174,11 +169,23 @@ bool is_skipped_register(const Call& call, const Read& read) {
     return false;
 }
 
+/// Whether the code looks for the last argument where it would be after a `...`, and not where it is.
+bool misses_last_argument(const Call& call, const Sighting& sighting) {
+    if (call.plan.params.size() < 2 || !is_unread(call.plan.params.back(), sighting)) return false;
+    Declaration variadic = call.function;
+    variadic.signature.is_variadic = true;
+    variadic.signature.named_count = static_cast<std::uint32_t>(call.plan.params.size() - 1);
+    const Call tried = plan_call(std::move(variadic));
+    return tried.is_lowered() && !is_unread(tried.plan.params.back(), sighting);
+}
+
 /// Code that copies an uninitialised variable, or captures the processor's state, reads places that
 /// hold no argument. That is the likelier story when they are not the convention's next ones, and
 /// the code bears the declaration out otherwise.
 bool may_be_no_arguments(const Call& call, std::span<const Contradiction> found, const Sighting& sighting) {
     if (!std::ranges::all_of(found, [](const Contradiction& one) { return one.stray.has_value(); })) return false;
+    const auto is_optional = [](const Contradiction& one) { return one.stray->is_optional; };
+    if (std::ranges::all_of(found, is_optional) && !misses_last_argument(call, sighting)) return true;
     const auto is_only_loaded = [](const Contradiction& one) { return !one.stray->reg && one.stray->size <= 1; };
     if (sighting.code->calls_system && std::ranges::all_of(found, is_only_loaded)) return true;
     if (std::ranges::any_of(found, [&](const auto& one) { return is_skipped_register(call, *one.stray); }))
@@ -193,6 +200,18 @@ bool may_be_no_arguments(const Call& call, std::span<const Contradiction> found,
                                 return !one.stray->reg && one.stray->stack < call.plan.stack_bytes + 16;
                             });
     return !is_shifted && (is_borne_out || !reads_register) && !reads_next_place(call, sighting);
+}
+
+/// Whether one of the registers that the code possibly reads is where one more parameter would go.
+bool may_read_next_register(const Call& call, const Sighting& sighting) {
+    const RegisterSet possible = sighting.code ? sighting.code->possible_registers : RegisterSet{};
+    if ((possible.integer | possible.vector) == 0 || call.function.signature.is_variadic) return false;
+    return std::ranges::any_of(std::array{"int", "double"}, [&](const char* type) {
+        Declaration longer = call.function;
+        longer.add_param({}, builtin_type(type, longer.target));
+        const Call tried = plan_call(std::move(longer));
+        return tried.is_lowered() && holds(possible, tried.plan.params.back().pieces()[0].reg, call.function.target);
+    });
 }
 
 std::string cite(const Sighting& sighting, std::uint64_t address) {
@@ -230,11 +249,16 @@ std::optional<Call> repair(const Call& declared, const Sighting& sighting) {
 Verdict hold_against_code(const Caller& declared, const Sighting& sighting) {
     const Call& call = declared.call;
     const std::vector<Contradiction> found = contradictions(call, sighting);
-    if (found.empty()) return {};
-    if (may_be_no_arguments(call, found, sighting)) {
+    if (found.empty()) {
         return {.undecided =
-                    format("the code uses {}, which may be a further argument or a variable that it has not set",
-                           found[0].subject)};
+                    may_read_next_register(call, sighting)
+                        ? "the next register may hold a further argument, or a variable that the code has not set"
+                        : ""};
+    }
+    if (may_be_no_arguments(call, found, sighting)) {
+        return {.undecided = format(
+                    "the code uses {}, which may be a further argument or {}", found[0].subject,
+                    found[0].stray->is_optional ? "one that callers may leave out" : "a variable that it has not set")};
     }
     const std::optional<Call> repaired = repair(call, sighting);
     const Convention convention = repaired ? repaired->plan.convention : call.plan.convention;

@@ -110,11 +110,11 @@ private:
         return !kept.empty();
     }
 
-    void hold_against(const DebugSignature& debug) {
+    void hold_against(const Declaration& debug) {
         out_.declaration = debug.declaration;
         if (out_.stated == Convention::unspecified) out_.stated = debug.signature.convention;
-        if (debug.is_foreign) ranked_.clear();
-        if (!debug.is_exact || !out_.evidence.code) return;
+        if (debug.error == foreign_convention) ranked_.clear();
+        if (!debug.error.empty() || !out_.evidence.code) return;
         narrow([&](Convention convention) {
             bool passes = false;
             with_plan(debug.signature, convention, target_,

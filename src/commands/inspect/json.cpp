@@ -56,7 +56,7 @@ void write_function(OStream& json, const Inspection& function) {
     write_text_or_null(json, "declaration", function.declaration);
     write_text_or_null(json, "forwards_to", function.evidence.forwards_to);
     const Member& member = function.member();
-    write_text_or_null(json, "target", member.target ? member.target->name : "");
+    write_text_or_null(json, "target", member.has_own_target() ? member.target->name : "");
     if (member.float_abi) write_text(json, "float_abi", name_of(*member.float_abi));
     if (!member.name.empty()) write_text(json, "member", member.name);
     if (function.symbol->ordinal) json.attribute("ordinal", *function.symbol->ordinal);

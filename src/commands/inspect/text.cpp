@@ -40,7 +40,7 @@ void write_heading(TextWriter& out, const Inspection& function) {
     const Binary& binary = *function.binary;
     const Member& member = function.member();
     std::string text = format("{}: {} {} for {}", binary.path(), name_of(binary.format()), name_of(binary.kind()),
-                              member.target ? member.target->name : member.processor);
+                              member.has_own_target() ? std::string(member.target->name) : member.platform());
     if (member.float_abi) text += format(", {} float", name_of(*member.float_abi));
     if (!out.text().empty()) out.blank_line();
     out.paragraph({text, style::strong});
