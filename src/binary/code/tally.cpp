@@ -106,11 +106,18 @@ bool Tally::lists_saves(Inputs saves) const {
 }
 
 /// On Arm 32, and on Windows for AArch64, `va_start` joins registers to the stack arguments and reads both from there.
-Inputs Tally::joined_registers() const {
+/// These are the places that it may read so.
+Inputs Tally::joined_inputs() const {
     if (joined_ == 0 || (joined_ & bit(machine_.integer_arguments.back())) == 0) return 0;
-    if (joins_by_push_ || stores_address_from(-std::popcount(joined_) * machine_.word)) return joined_;
-    // Clang does without the list. A struct may be put there too, but then all paths read it.
-    return (joined_ & bit(0)) == 0 && at_exit_ ? joined_ & ~at_exit_->touched : 0;
+    if (joins_by_push_ || stores_address_from(-std::popcount(joined_) * machine_.word))
+        return joined_ | ~register_inputs;
+    // Clang may do without the list. A struct is put there too, but then to be pointed to, or read on all paths.
+    if ((joined_ & bit(0)) != 0 || !at_exit_ || at_exit_->exposed_from < 0) return 0;
+    Inputs inputs = joined_ | ~register_inputs;
+    for_each_bit(inputs & at_exit_->touched, [&](unsigned input) {
+        if (marks_[input].is_surely_consumed) inputs &= ~bit(input);
+    });
+    return inputs;
 }
 
 /// General registers that it computes with, though no convention passes an argument in them.
@@ -129,7 +136,7 @@ bool Tally::captures_registers() const { return std::popcount(recorded & ~machin
 
 Inputs Tally::optional_inputs(Inputs saves) const {
     if (captures_registers()) return register_inputs & (recorded | ~machine_.arguments);
-    if (const Inputs joined = joined_registers()) return joined | ~register_inputs;
+    if (const Inputs joined = joined_inputs()) return joined;
     if (argument_addresses.empty()) return 0;
     // The list may have moved past its first argument by the time that it is stored.
     const bool has_list = stores_address_from(0);

@@ -83,7 +83,7 @@ private:
         return stored_addresses_.lower_bound(offset) != stored_addresses_.end();
     }
     [[nodiscard]] bool lists_saves(Inputs saves) const;
-    [[nodiscard]] Inputs joined_registers() const;
+    [[nodiscard]] Inputs joined_inputs() const;
     [[nodiscard]] Inputs unconventional_reads() const;
     [[nodiscard]] bool captures_registers() const;
     [[nodiscard]] Inputs optional_inputs(Inputs saves) const;
