@@ -39,8 +39,7 @@ convoke_unite(convoke_cli)
 target_compile_definitions(convoke_cli PRIVATE CONVOKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(convoke_cli PRIVATE convoke_tool CLI11::CLI11 ${CMAKE_DL_LIBS})
 set_target_properties(convoke_cli PROPERTIES OUTPUT_NAME convoke RUNTIME_OUTPUT_DIRECTORY bin)
-set_source_files_properties(src/cli/run.cpp PROPERTIES
-  COMPILE_DEFINITIONS CONVOKE_LIBFFI_FROM_BINDIR="../${CMAKE_INSTALL_LIBDIR}/convoke/libffi.so.8")
+target_compile_definitions(convoke_cli PRIVATE CONVOKE_LIBFFI_FROM_BINDIR="../${CMAKE_INSTALL_LIBDIR}/convoke/libffi.so.8")
 add_dependencies(convoke_cli convoke_libffi)
 install(TARGETS convoke_cli COMPONENT tool)
 

@@ -1,10 +1,9 @@
-#include "commands/emit/commentary.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <utility>
 
+#include "commands/emit/listing.hpp"
 #include "common/input_error.hpp"
 #include "compare/diff.hpp"
 #include "declaration/places.hpp"
@@ -124,7 +123,7 @@ std::string introduce(const Bridge& bridge, bool lacks_unwinding) {
 BodyGuide guide_to_body(const Bridge& bridge, const Stub& stub, Style style) {
     const Call& call = bridge.defined;
     const Target& target = bridge.target();
-    const Register frame{Bank::integer, stub.frame_pointer, static_cast<std::uint8_t>(target.pointer_size())};
+    const Register frame{Bank::integer, stub.processor.frame_pointer, static_cast<std::uint8_t>(target.pointer_size())};
     BodyGuide guide;
     Namer namer;
     std::vector<Row> rows;
@@ -140,7 +139,7 @@ BodyGuide guide_to_body(const Bridge& bridge, const Stub& stub, Style style) {
                 while (!namer.keeps(name) || name == call.symbol || name == bridge.called.symbol) name += '_';
                 namer.reserve(name);
                 guide.names.push_back(
-                    format(".set {}, {}", name, piece.stack + std::int64_t{stub.arguments_from_frame}));
+                    format(".set {}, {}", name, piece.stack + std::int64_t{stub.processor.arguments_from_frame}));
                 place = spell_address(frame, name, target, style);
             }
             const bool is_outgoing = shown.is_result() && !shown.value.is_indirect();

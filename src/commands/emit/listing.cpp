@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "commands/emit/commentary.hpp"
 #include "commands/emit/unwind.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
@@ -79,16 +78,16 @@ std::string code_of(const Bridge& bridge, const Stub& stub, std::span<const Bloc
 std::string command_for(std::span<const Listing> listings, const Target& target) {
     std::vector<std::string> symbols;
     for (const Listing& listing : listings)
-        symbols.insert(symbols.end(), {listing.defined.symbol, listing.called.symbol});
+        symbols.insert(symbols.end(), {listing.bridge.defined.symbol, listing.bridge.called.symbol});
     return assembler_command(target, symbols);
 }
 
 void write_json(llvm::json::OStream& json, const Listing& listing) {
     write_text(json, "name", listing.name);
     if (!listing.error.empty()) return write_text(json, "error", listing.error);
-    write_text(json, "as", name_of(listing.role));
-    json.attributeObject("defines", [&] { write_call(json, listing.defined); });
-    json.attributeObject("calls", [&] { write_call(json, listing.called); });
+    write_text(json, "as", name_of(listing.bridge.role));
+    json.attributeObject("defines", [&] { write_call(json, listing.bridge.defined); });
+    json.attributeObject("calls", [&] { write_call(json, listing.bridge.called); });
     write_objects(json, "steps", listing.blocks, [](llvm::json::OStream& inner, const Block& block) {
         write_text(inner, "comment", block.comment);
         write_texts(inner, "lines", block.lines);
@@ -101,9 +100,7 @@ Listing write_listing(const Bridge& bridge, Style style, std::size_t number) {
     const Stub stub = compile(bridge, style);
     const Unwinding unwinding(bridge, stub, style);
     Listing listing{.name = bridge.subject().function.name,
-                    .role = bridge.role,
-                    .defined = bridge.defined,
-                    .called = bridge.called,
+                    .bridge = bridge,
                     .blocks = blocks_of(bridge, stub, style, number, std::bind_front(&Unwinding::after, &unwinding))};
     listing.text = block_comment(introduce(bridge, unwinding.is_missing())) + join(open_function(bridge)) +
                    join(unwinding.start()) + join(open_syntax(bridge.target(), style)) +

@@ -90,13 +90,13 @@ Lines Unwinding::end() const {
 
 Lines Unwinding::describe_saves() const {
     Lines lines;
-    std::int32_t described = -stub_.frame_header;
+    std::int32_t described = -stub_.processor.frame_header;
     for (const auto& [reg, offset] : stub_.saved) {
         const bool is_vector = reg.bank == Bank::vector;
         if (table_ == dwarf) {
             // GCC's unwinder for x86 has no slots for vector registers.
             if (is_vector && is_x86(bridge_.target().architecture)) continue;
-            lines.push_back(format(".cfi_offset {}, {}", name(reg), offset - stub_.arguments_from_frame));
+            lines.push_back(format(".cfi_offset {}, {}", name(reg), offset - stub_.processor.arguments_from_frame));
         } else if (table_ == windows) {
             lines.push_back(format(".seh_save{} {}, {}", is_vector ? "xmm" : "reg", name(reg), save_area() + offset));
         } else if (table_ == arm && reg.number < 16) {

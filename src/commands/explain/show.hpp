@@ -21,9 +21,6 @@ void write_targets_text(TextWriter& out, const CallGroup& calls);
 /// The calls that have a Plan.
 std::vector<const Call*> lowered_calls(const CallGroup& calls);
 
-/// Lines up each target's facts by their labels. `absent` is the text where a target has no such fact.
-std::vector<Aspect> line_up(std::vector<std::vector<Fact>> facts, const std::string& absent = {});
-
 /// The convention, each value, the stack and the facts of lowered calls.
 std::vector<Aspect> aspects_of(std::span<const Call* const> calls);
 

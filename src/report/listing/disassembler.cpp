@@ -1,5 +1,3 @@
-#include "report/listing/disassembler.hpp"
-
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
 #include <llvm/ADT/STLExtras.h>
@@ -8,6 +6,8 @@
 #include <map>
 #include <memory>
 #include <stdexcept>
+
+#include "report/listing/stub.hpp"
 
 namespace convoke::listing {
 namespace {

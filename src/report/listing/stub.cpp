@@ -13,7 +13,6 @@
 #include "isa/riscv64/assembler.hpp"
 #include "isa/x86/assembler.hpp"
 #include "lower/register_names.hpp"
-#include "report/listing/disassembler.hpp"
 
 namespace convoke::listing {
 namespace {
@@ -99,89 +98,48 @@ std::vector<Run> runs_of(std::vector<Instruction> instructions, std::span<const 
     return runs;
 }
 
-class StubCompiler {
-public:
-    StubCompiler(const Bridge& bridge, Style style)
-        : bridge_(bridge),
-          target_(bridge.target()),
-          style_(style),
-          entry_(bridge.defined.plan, target_),
-          callee_(bridge.called.plan, target_),
-          buffer_(bytes_for_a_frame +
-                  bytes_for_a_move * (entry_.recipe.arguments.size() + callee_.recipe.arguments.size())) {
-        callee_.recipe.dispatch = bridge.dispatch;
-    }
-
-    Stub compile() {
-        switch (target_.architecture) {
-        case Architecture::arm32: return compile_with<isa::Arm32Assembler>();
-        case Architecture::arm64: return compile_with<isa::Arm64Assembler>();
-        case Architecture::riscv64: return compile_with<isa::Riscv64Assembler>();
-        case Architecture::x86_32:
-        case Architecture::x86_64: break;
-        }
-        return compile_with<isa::X86Assembler>();
-    }
-
-private:
-    template <typename Encoder>
-    Stub compile_with() {
-        Encoder code(buffer_, target_.pointer_size());
-        return compile(code);
-    }
-
-    Stub compile(isa::Assembler& code) {
-        const isa::Processor& processor = code.processor;
-        check_places(entry_.recipe, processor, target_.architecture);
-        check_places(callee_.recipe, processor, target_.architecture);
-        // 32-bit x86 cannot address memory from its program counter.
-        bool needs_register = style_.is_position_independent && target_.architecture == Architecture::x86_32 &&
-                              target_.system == System::gnu_linux && takes_suffix(bridge_.called.symbol);
-        isa::Code written = write(code, needs_register);
-        if (written.bytes.empty() && std::exchange(needs_register, false)) written = write(code, false);
-        if (written.bytes.empty()) {
-            throw InputError(entry_.recipe.callee_pops > UINT16_MAX
-                                 ? "it pops more than `ret N` can. Pass the largest argument by pointer."
-                                 : "its values leave no register free to move them with. Put fewer in registers.");
-        }
-
-        const Syntax syntax = is_x86(target_.architecture) ? style_.syntax : Syntax::att;
-        Stub stub{runs_of(disassemble(written.bytes, target_.architecture, syntax), notes_.notes, target_),
-                  notes_.saved,
-                  written.shape,
-                  processor.frame_pointer,
-                  processor.arguments_from_frame,
-                  processor.frame_header,
-                  callee_.recipe.caller.size + (bridge_.role == Role::callee ? entry_.recipe.callee.size : 0),
-                  needs_register};
-        for (Run& run : stub.runs) {
-            if (run.purpose == Purpose::call && !bridge_.dispatch.slot) {
-                run.instructions.back().flow =
-                    stub.shape == isa::Shape::leaf ? Instruction::Flow::tail_call : Instruction::Flow::call;
-                run.instructions.back().operands.clear();
-            }
-        }
-        return stub;
-    }
-
-    isa::Code write(isa::Assembler& code, bool calls_through_register) {
+Stub compile_with(isa::Assembler& code, const Bridge& bridge, Style style, const Recipe& entry, const Recipe& callee) {
+    const Target& target = bridge.target();
+    Notes notes;
+    const auto write = [&](bool calls_through_register) {
         const auto setting = [&](const Recipe& plain) {
-            return isa::Setting{code, plain, &notes_, calls_through_register};
+            return isa::Setting{code, plain, &notes, calls_through_register};
         };
-        if (bridge_.role == Role::caller) return isa::write_call(setting(entry_.recipe), callee_.recipe);
-        if (bridge_.role == Role::callee) return isa::write_callback(setting(callee_.recipe), entry_.recipe);
-        const Call plain = plan_call({.target = target_, .signature = isa::plain_signature(target_.pointer_size())});
-        return isa::write_adapter(setting(Moves(plain.plan, target_).recipe), entry_.recipe, callee_.recipe, {});
+        if (bridge.role == Role::caller) return isa::write_call(setting(entry), callee);
+        if (bridge.role == Role::callee) return isa::write_callback(setting(callee), entry);
+        const Call plain = plan_call({.target = target, .signature = isa::plain_signature(target.pointer_size())});
+        return isa::write_adapter(setting(Moves(plain.plan, target).recipe), entry, callee, {});
+    };
+    const isa::Processor& processor = code.processor;
+    check_places(entry, processor, target.architecture);
+    check_places(callee, processor, target.architecture);
+    // 32-bit x86 cannot address memory from its program counter.
+    bool needs_register = style.is_position_independent && target.architecture == Architecture::x86_32 &&
+                          target.system == System::gnu_linux && takes_suffix(bridge.called.symbol);
+    isa::Code written = write(needs_register);
+    if (written.bytes.empty() && std::exchange(needs_register, false)) written = write(false);
+    if (written.bytes.empty()) {
+        throw InputError(entry.callee_pops > UINT16_MAX
+                             ? "it pops more than `ret N` can. Pass the largest argument by pointer."
+                             : "its values leave no register free to move them with. Put fewer in registers.");
     }
 
-    const Bridge& bridge_;
-    const Target& target_;
-    Style style_;
-    Moves entry_;
-    Moves callee_;
-    std::vector<std::byte> buffer_;
-    Notes notes_;
-};
+    const Syntax syntax = is_x86(target.architecture) ? style.syntax : Syntax::att;
+    Stub stub{runs_of(disassemble(written.bytes, target.architecture, syntax), notes.notes, target),
+              notes.saved,
+              written.shape,
+              processor,
+              callee.caller.size + (bridge.role == Role::callee ? entry.callee.size : 0),
+              needs_register};
+    for (Run& run : stub.runs) {
+        if (run.purpose == Purpose::call && !bridge.dispatch.slot) {
+            run.instructions.back().flow =
+                stub.shape == isa::Shape::leaf ? Instruction::Flow::tail_call : Instruction::Flow::call;
+            run.instructions.back().operands.clear();
+        }
+    }
+    return stub;
+}
 
 }  // namespace
 
@@ -191,6 +149,25 @@ RegisterSet Stub::saved_set(Architecture architecture) const {
     return set;
 }
 
-Stub compile(const Bridge& bridge, Style style) { return StubCompiler(bridge, style).compile(); }
+Stub compile(const Bridge& bridge, Style style) {
+    const Target& target = bridge.target();
+    const Moves entry(bridge.defined.plan, target);
+    Moves callee(bridge.called.plan, target);
+    callee.recipe.dispatch = bridge.dispatch;
+    std::vector<std::byte> buffer(bytes_for_a_frame +
+                                  bytes_for_a_move * (entry.recipe.arguments.size() + callee.recipe.arguments.size()));
+    const auto with = [&](isa::Assembler&& code) {
+        return compile_with(code, bridge, style, entry.recipe, callee.recipe);
+    };
+    const std::uint32_t word = target.pointer_size();
+    switch (target.architecture) {
+    case Architecture::arm32: return with(isa::Arm32Assembler(buffer, word));
+    case Architecture::arm64: return with(isa::Arm64Assembler(buffer, word));
+    case Architecture::riscv64: return with(isa::Riscv64Assembler(buffer, word));
+    case Architecture::x86_32:
+    case Architecture::x86_64: break;
+    }
+    return with(isa::X86Assembler(buffer, word));
+}
 
 }  // namespace convoke::listing

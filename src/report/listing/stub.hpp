@@ -39,11 +39,7 @@ struct Stub {
     /// From the highest address down.
     std::vector<Saved> saved{};
     isa::Shape shape{};
-    isa::Gpr frame_pointer = 0;
-    /// From the frame pointer up to the stack arguments.
-    std::int32_t arguments_from_frame = 0;
-    /// Bytes below the frame pointer that the prologue fills.
-    std::int32_t frame_header = 0;
+    isa::Processor processor{};
     /// At least so many bytes from the stack pointer up are the frame's own.
     std::uint32_t room = 0;
     /// The `argument` of the call's run is a free register.
@@ -62,6 +58,9 @@ struct Style {
 
 /// Whether `@GOT` may follow the symbol. GNU as looks for that before it looks for quotes.
 inline bool takes_suffix(std::string_view symbol) { return symbol.find_first_of("@;,") == std::string_view::npos; }
+
+/// The instructions of code that our own encoders wrote, with their loops found.
+std::vector<Instruction> disassemble(std::span<const std::byte> code, Architecture architecture, Syntax syntax);
 
 /// Throws InputError when a move has no instruction.
 Stub compile(const Bridge& bridge, Style style);

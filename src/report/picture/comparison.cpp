@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "report/machine.hpp"
@@ -22,16 +21,15 @@ ValueId id_of(const Box& box, const Diagram& diagram, bool is_result_section) {
 /// Says beside each value's first line what its reader gets. The caller reads the result.
 void annotate(Section& section, bool is_result, const Diff& diff, std::span<const Diagram> diagrams) {
     const std::size_t side = is_result ? 0 : 1;
-    std::map<std::pair<ValueId::Role, std::size_t>, const Reading*> readings;
-    for (const Reading* reading : readings_of(diff)) readings[{reading->reader.role, reading->reader.index}] = reading;
+    const std::vector<const Reading*> readings = readings_of(diff);
     std::set<std::size_t> seen;
     for (Line& line : section.lines) {
         Box& box = line.boxes[side];
         if (box.role == Box::Role::constant) box.cells.front().text.insert(0, "at least ");
         const ValueId reader = id_of(box, diagrams[side], is_result);
-        const auto found = readings.find({reader.role, reader.index});
+        const auto found = std::ranges::find(readings, reader, &Reading::reader);
         if (found == readings.end()) continue;
-        const Reading* reading = found->second;
+        const Reading* reading = *found;
         line.is_wrong = is_blamed(diff, reader);
         if (!seen.insert(box.value).second) continue;
         line.title = declare(diagrams[side].values[box.value]);
