@@ -36,13 +36,6 @@ Convention default_convention_named(std::string_view name) {
         "'{}' cannot be a default convention. Use cdecl, stdcall (/Gz), fastcall (/Gr) or vectorcall (/Gv).", name));
 }
 
-Compiler compiler_named(const std::string& name) {
-    for (const Compiler compiler : {Compiler::gcc, Compiler::clang, Compiler::msvc}) {
-        if (name == name_of(compiler)) return compiler;
-    }
-    throw InputError(fmt::format("unknown compiler '{}'. Use gcc, clang or msvc.", name));
-}
-
 Target target_named(const std::string& spelling) {
     if (spelling.empty() || spelling == "host") return host_target;
     if (const Target* target = match_target(spelling)) return *target;
@@ -105,19 +98,20 @@ void add_selection(std::vector<Option>& options, Selection& selection) {
                        &selection.varargs});
 }
 
+std::optional<Compiler> compiler_named(const std::string& name) {
+    if (name.empty()) return std::nullopt;
+    for (const Compiler compiler : {Compiler::gcc, Compiler::clang, Compiler::msvc}) {
+        if (name == name_of(compiler)) return compiler;
+    }
+    throw InputError(fmt::format("unknown compiler '{}'. Use gcc, clang or msvc.", name));
+}
+
 Target resolve_target(const std::string& spelling, const std::string& compiler, const Source& source) {
     const Target named = target_named(spelling.empty() ? source.toolchain : spelling);
     const Target target = target_under_flags(source, named);
     if (!spelling.empty() && target != named)
         fmt::print(stderr, "convoke: the flags build for {}, which replaces {}.\n", target.name, named.name);
-    if (compiler.empty()) return spelling.empty() && source.is_built_by_clang ? target.with(Compiler::clang) : target;
-    const Compiler chosen = compiler_named(compiler);
-    if (!builds_for(chosen, target)) {
-        throw InputError(fmt::format(
-            "{} does not build for {}. Use --compiler {}{}, or another target; `convoke targets` lists them.", compiler,
-            target.name, name_of(target.compiler), target.compiler == Compiler::clang ? "" : " or clang"));
-    }
-    return target.with(chosen);
+    return built_by(compiler_named(compiler), spelling.empty() && source.is_built_by_clang ? target.with(Compiler::clang) : target);
 }
 
 std::vector<Target> resolve_targets(const std::vector<std::string>& spellings, const std::string& compiler,
@@ -130,7 +124,7 @@ std::vector<Target> resolve_targets(const std::vector<std::string>& spellings, c
             continue;
         }
         for (const Target& target : targets) {
-            const Compiler chosen = compiler.empty() ? target.compiler : compiler_named(compiler);
+            const Compiler chosen = compiler_named(compiler).value_or(target.compiler);
             if (builds_for(chosen, target)) resolved.push_back(target.with(chosen));
         }
     }

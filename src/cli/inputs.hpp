@@ -24,6 +24,9 @@ struct SourceOptions {
 /// Adds `--function`, `--all` and `--varargs`.
 void add_selection(std::vector<Option>& options, Selection& selection);
 
+/// Nothing for an empty name.
+std::optional<Compiler> compiler_named(const std::string& name);
+
 /// The target for `--target` and `--compiler`, as the source's flags change it. Empty means that of the source's
 /// project, or else the host and the platform's compiler.
 Target resolve_target(const std::string& spelling, const std::string& compiler, const Source& source = {});

@@ -33,6 +33,7 @@ void name_settings_by_their_flags() {
     rename_setting(Setting::callee_varargs, "--callee-varargs", "'TYPE, ...'");
     rename_setting(Setting::types, "--types", "SOURCE");
     rename_setting(Setting::against, "--against", "FILE");
+    rename_setting(Setting::library, "--library", "NAME");
     rename_setting(Setting::reference, "--reference", "FOLDER");
     rename_setting(Setting::baseline, "--baseline", "FILE");
     rename_setting(Setting::new_baseline, "--write-baseline", "FILE");

@@ -29,6 +29,7 @@ std::map<Setting, SettingWords>& setting_words() {
         {Setting::callee_varargs, {"the callee's list of variadic types"}},
         {Setting::types, {"a source of types"}},
         {Setting::against, {"the files to compare with"}},
+        {Setting::library, {"the library's name"}},
         {Setting::reference, {"the referenced assemblies"}},
         {Setting::baseline, {"a baseline"}},
         {Setting::new_baseline, {"a request for a new baseline"}},

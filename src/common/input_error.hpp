@@ -30,6 +30,7 @@ enum class Setting {
     callee_varargs,
     types,
     against,
+    library,
     reference,
     baseline,
     new_baseline,

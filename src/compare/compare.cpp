@@ -49,46 +49,43 @@ ValueId find_explicit_pointer(const Plan& spelled, const Plan& hidden) {
     return parameter_id(static_cast<std::size_t>(found - spelled.params.begin()));
 }
 
+/// On x86 only Clang's code relies on the sender's extension, and a declaration does not say who compiles it.
+bool may_extend_again(const Call& reader) {
+    const Target& target = reader.function.target;
+    return target.compiler != Compiler::clang && is_x86(target.architecture);
+}
+
 class Comparer {
 public:
-    Comparer(const Belief& caller, const Belief& callee, const Pairing& pairing)
-        : caller_(caller.plan),
+    Comparer(const Call& caller, const Call& callee, const Pairing& pairing)
+        : calls_{&caller, &callee}, caller_(caller.plan),
           callee_(callee.plan),
-          named_count_(callee.signature.named_count),
+          named_count_(callee.function.signature.named_count),
           pairing_(pairing),
-          architecture_(caller.target.architecture),
+          architecture_(caller.function.target.architecture),
           arguments_(architecture_) {}
 
     Comparison run() {
         if (!caller_.facts.is_native) return run_managed();
-        for (std::size_t index = 0; index < caller_.params.size(); ++index) {
-            const Value& value = caller_.params[index];
-            arguments_.write(value.pieces(), value.is_indirect() ? Content::address : Content::value,
-                             parameter_id(index), caller_.facts.extends_to);
-        }
-        if (caller_.result.is_indirect()) {
-            arguments_.write(caller_.result.pieces(), Content::address, result_pointer_id, 0);
-        }
+        for (std::size_t index = 0; index < caller_.params.size(); ++index) arguments_.send(*calls_[0], parameter_id(index));
+        if (caller_.result.is_indirect()) arguments_.send(*calls_[0], result_pointer_id);
         read_parameters();
         read_result_pointer();
         check_frame();
         read_result();
         check_return();
-        std::ranges::stable_sort(out_.findings, {}, &Finding::moment);
+        std::ranges::stable_sort(out_.differences, {}, &Difference::moment);
         return std::move(out_);
     }
 
 private:
-    void add(Fault fault, Moment moment, bool is_harmless = false, ValueId caller = {}, ValueId callee = {}) {
-        out_.findings.push_back({fault, is_harmless, moment, caller, callee});
-    }
-
     /// Returns whether the value survives.
-    bool add(const std::optional<Judgement>& judgement, Moment moment, ValueId caller, ValueId callee) {
-        if (!judgement) return true;
-        add(judgement->fault, moment, judgement->is_harmless, caller, callee);
-        out_.findings.back().offset = judgement->offset;
-        return judgement->is_harmless;
+    bool add(std::optional<Difference> difference, Moment moment, ValueId caller = {}, ValueId callee = {}) {
+        if (!difference) return true;
+        difference->moment = moment;
+        difference->caller_value = caller;
+        difference->callee_value = callee;
+        return out_.differences.emplace_back(std::move(*difference)).is_harmless();
     }
 
     /// The runtime places every value, so only the types can differ.
@@ -97,14 +94,14 @@ private:
             Reading reading{.reader = parameter_id(index), .counterpart = pairing_.params[index].counterpart};
             reading.is_intact = add(reading.counterpart ? judge_types(*value_of(caller_, reading.counterpart).type,
                                                                       *callee_.params[index].type)
-                                                        : Judgement{Fault::garbage},
+                                                        : harmful(Fault::garbage),
                                     Moment::arguments, reading.counterpart, reading.reader);
             out_.params.push_back(std::move(reading));
         }
         report_unread();
         if (has_result(caller_)) {
             add(has_result(callee_) ? judge_types(*callee_.result.type, *caller_.result.type)
-                                    : Judgement{Fault::garbage},
+                                    : harmful(Fault::garbage),
                 Moment::result, result_id, has_result(callee_) ? result_id : ValueId{});
         }
         return std::move(out_);
@@ -119,7 +116,7 @@ private:
         for (std::size_t index = 0; index < callee_.params.size(); ++index) read_parameter(index);
         if (out_.is_compatible() && caller_.params.size() <= callee_.params.size()) return;
         if (!out_.is_compatible() && is_regrouping(caller_, callee_, out_.params)) {
-            out_.findings = {{Fault::regrouped, harmless}};
+            out_.differences = {harmless(Fault::regrouped)};
             for (Reading& reading : out_.params) reading.is_intact = true;
             return;
         }
@@ -132,18 +129,18 @@ private:
         Reading& reading = out_.params.emplace_back(
             Reading{parameter_id(index), arguments_.read(pieces_read(value, index < named_count_)), counterpart});
 
-        std::optional<Judgement> judgement;
+        std::optional<Difference> difference;
         if (counterpart == result_pointer_id && reading.transfers.front().source == counterpart) {
-            judgement = Judgement{Fault::explicit_result_pointer, harmless};
+            difference = harmless(Fault::explicit_result_pointer);
         } else if (counterpart.role == ValueId::Role::parameter) {
-            judgement = judge({value_of(caller_, counterpart), value, reading,
-                               relied_on_bytes(arguments_, value, callee_), callee_.facts.callee_copies});
+            difference = judge({value_of(caller_, counterpart), value, reading,
+                               relied_on_bytes(arguments_, value, callee_), callee_.facts.callee_copies, may_extend_again(*calls_[1])});
         } else {
-            judgement = judge_unsent(value, reading);
+            difference = judge_unsent(value, reading);
         }
-        if (judgement && is_unused && value.destroyed_by != Side::callee) judgement->is_harmless = true;
-        const bool survives = add(judgement, Moment::arguments, counterpart, reading.reader);
-        reading.is_intact = survives && !(judgement && is_unused);
+        if (difference && is_unused && value.destroyed_by != Side::callee) difference->harm = Harm::none;
+        const bool survives = add(difference, Moment::arguments, counterpart, reading.reader);
+        reading.is_intact = survives && !(difference && is_unused);
         if (survives && counterpart.role == ValueId::Role::parameter) check_lifetime(counterpart, reading.reader);
     }
 
@@ -152,11 +149,11 @@ private:
         const Side read = value_of(callee_, callee).destroyed_by;
         if (sent == read) return;
         if (sent == Side::callee) {
-            add(Fault::never_destroyed, Moment::after, false, caller, callee);
+            add(harmful(Fault::never_destroyed), Moment::after, caller, callee);
         } else if (sent == Side::nobody) {
-            add(Fault::copied_bitwise, Moment::body, read == Side::caller, caller, callee);
+            add(harmful(Fault::copied_bitwise, read != Side::caller), Moment::body, caller, callee);
         } else if (read == Side::callee) {
-            add(Fault::destroyed_twice, Moment::after, false, caller, callee);
+            add(harmful(Fault::destroyed_twice), Moment::after, caller, callee);
         }
     }
 
@@ -173,7 +170,7 @@ private:
         for (std::size_t index = 0; index < is_read.size(); ++index) {
             if (is_read[index]) continue;
             const bool leaks = caller_.params[index].destroyed_by == Side::callee;
-            add(leaks ? Fault::never_destroyed : Fault::unread, leaks ? Moment::after : Moment::arguments, !leaks,
+            add(leaks ? harmful(Fault::never_destroyed) : harmless(Fault::unread), leaks ? Moment::after : Moment::arguments,
                 parameter_id(index));
         }
     }
@@ -185,12 +182,11 @@ private:
         reading.is_intact = reading.counterpart && std::ranges::all_of(reading.transfers, [&](const Transfer& part) {
                                 return part.source == reading.counterpart;
                             });
+        if (reading.is_intact && reading.counterpart == result_pointer_id) return;
+        add(reading.is_intact ? harmless(Fault::explicit_result_pointer) : harmful(Fault::result_pointer),
+            Moment::arguments, reading.counterpart, result_pointer_id);
         // It comes first: what else goes wrong usually follows from it.
-        const Finding finding{reading.is_intact ? Fault::explicit_result_pointer : Fault::result_pointer,
-                              reading.is_intact, Moment::arguments, reading.counterpart, result_pointer_id};
-        if (!reading.is_intact || reading.counterpart != result_pointer_id) {
-            out_.findings.insert(out_.findings.begin(), finding);
-        }
+        std::ranges::rotate(out_.differences, out_.differences.end() - 1);
     }
 
     void check_frame() {
@@ -198,19 +194,18 @@ private:
             const auto is_in_vector = [](const Value& value) {
                 return std::ranges::any_of(value.pieces(), [](const Piece& p) { return p.reg.bank == Bank::vector; });
             };
-            add(Fault::constant, Moment::call,
-                std::ranges::none_of(callee_.params.subspan(named_count_), is_in_vector));
+            add(harmful(Fault::constant, std::ranges::any_of(callee_.params.subspan(named_count_), is_in_vector)), Moment::call);
         }
-        if (callee_.facts.shadow_space > caller_.stack_bytes) add(Fault::shadow_space, Moment::body);
+        if (callee_.facts.shadow_space > caller_.stack_bytes) add(harmful(Fault::shadow_space), Moment::body);
         if (callee_.stack_align > caller_.stack_align) {
             // Most functions never notice. One with an over-aligned argument on the stack does.
-            add(Fault::stack_alignment, Moment::call, callee_.stack_align == callee_.facts.stack_align);
+            add(harmful(Fault::stack_alignment, callee_.stack_align != callee_.facts.stack_align), Moment::call);
         }
         const RegisterSet clobbered{caller_.facts.preserved.integer & callee_.facts.scratch.integer,
                                     caller_.facts.preserved.vector & callee_.facts.scratch.vector};
         if (clobbered != RegisterSet{}) {
-            add(Fault::clobbered_registers, Moment::body);
-            out_.findings.back().registers = clobbered;
+            add(harmful(Fault::clobbered_registers), Moment::body);
+            out_.differences.back().registers = clobbered;
         }
     }
 
@@ -218,7 +213,7 @@ private:
         Wire wire(architecture_);
         const std::uint32_t word = callee_.result.is_indirect() ? callee_.result.pieces()[0].size : 0;
         if (!callee_.result.is_indirect()) {
-            wire.write(callee_.result.pieces(), Content::value, result_id, callee_.facts.extends_to);
+            wire.send(*calls_[1], result_id);
         } else if (callee_.returned_pointer) {
             const Piece returned{0, word, 0, callee_.returned_pointer, Extension::none};
             wire.write({&returned, 1}, Content::address, result_id, 0);
@@ -228,7 +223,7 @@ private:
             check_room(value_of(caller_, pairing_.result_pointer));
         }
         if (!has_result(caller_)) {
-            if (callee_.result.mode == Mode::direct) add(Fault::unread, Moment::result, harmless, {}, result_id);
+            if (callee_.result.mode == Mode::direct) add(harmless(Fault::unread), Moment::result, {}, result_id);
             return;
         }
 
@@ -236,7 +231,7 @@ private:
         Reading& reading = out_.result.emplace(Reading{result_id, wire.read(caller_.result.pieces()), sent});
         if (callee_.result.is_indirect() && out_.result_pointer->is_intact && callee_.returned_pointer) return;
         reading.is_intact =
-            add(sent ? judge({callee_.result, caller_.result, reading, relied_on_bytes(wire, caller_.result, caller_)})
+            add(sent ? judge({callee_.result, caller_.result, reading, relied_on_bytes(wire, caller_.result, caller_), false, may_extend_again(*calls_[0])})
                      : judge_unsent(caller_.result, reading),
                 Moment::result, result_id, sent);
     }
@@ -245,7 +240,7 @@ private:
     void check_room(const Value& pointer) {
         const Type* room = pointee_of(*pointer.type);
         if (room == nullptr || room->size == 1) return;
-        add(judge_types(*callee_.result.type, *room), Moment::result, pairing_.result_pointer, result_id);
+        add(judge_room(*callee_.result.type, *room), Moment::result, pairing_.result_pointer, result_id);
     }
 
     void read_result_in_memory(const Wire& wire) {
@@ -254,19 +249,19 @@ private:
         if (callee_.result.is_indirect()) {
             reading.is_intact =
                 out_.result_pointer->is_intact &&
-                add(judge_types(*callee_.result.type, *caller_.result.type), Moment::result, result_id, result_id);
+                add(judge_room(*callee_.result.type, *caller_.result.type), Moment::result, result_id, result_id);
         } else if (spelled == out_.params.end()) {
             reading.is_intact = false;
-            add(Fault::result_pointer, Moment::result, false, result_id, reading.counterpart);
+            add(harmful(Fault::result_pointer), Moment::result, result_id, reading.counterpart);
         } else if (!spelled->is_intact) {
             reading.is_intact = false;
         } else if (const Type* written = pointee_of(*value_of(callee_, spelled->reader).type)) {
-            reading.is_intact = written->size == 1 || add(judge_types(*written, *caller_.result.type), Moment::result,
+            reading.is_intact = written->size == 1 || add(judge_room(*written, *caller_.result.type), Moment::result,
                                                           result_id, spelled->reader);
         }
         const Piece returned{0, 1, 0, caller_.returned_pointer, Extension::none};
         if (reading.is_intact && returned.reg && wire.read({&returned, 1})[0].content == Content::garbage) {
-            add(Fault::returned_pointer, Moment::result, false, result_id);
+            add(harmful(Fault::returned_pointer), Moment::result, result_id);
         }
         if (!reading.is_intact) return;
         reading.transfers = {{caller_.result.pieces()[0], Content::value, result_id}};
@@ -275,12 +270,13 @@ private:
     void check_return() {
         const std::size_t pushed = x87_registers(callee_.result);
         const std::size_t popped = x87_registers(caller_.result);
-        if (pushed != popped) add(pushed > popped ? Fault::x87_overflow : Fault::x87_underflow, Moment::after);
+        if (pushed != popped) add(harmful(pushed > popped ? Fault::x87_overflow : Fault::x87_underflow), Moment::after);
         out_.stack_drift =
             static_cast<std::int32_t>(callee_.callee_pops) - static_cast<std::int32_t>(caller_.callee_pops);
-        if (out_.stack_drift != 0) add(Fault::stack_drift, Moment::ret);
+        if (out_.stack_drift != 0) add(harmful(Fault::stack_drift), Moment::ret);
     }
 
+    std::array<const Call*, 2> calls_;
     const Plan& caller_;
     const Plan& callee_;
     std::uint32_t named_count_;
@@ -308,12 +304,12 @@ Pairing pair_by_position(const Plan& caller, const Plan& callee) {
     return pairing;
 }
 
-Comparison compare(const Belief& caller, const Belief& callee, const Pairing& pairing) {
-    if (caller.target.architecture != callee.target.architecture) {
-        return {.findings = {{.fault = Fault::different_architecture, .moment = Moment::link}}};
+Comparison compare(const Call& caller, const Call& callee, const Pairing& pairing) {
+    if (caller.function.target.architecture != callee.function.target.architecture) {
+        return {.differences = {{.moment = Moment::link, .fault = Fault::different_architecture, .harm = Harm::certain}}};
     }
     if (caller.plan.facts.is_native != callee.plan.facts.is_native) {
-        return {.findings = {{.fault = Fault::not_native, .moment = Moment::link}}};
+        return {.differences = {{.moment = Moment::link, .fault = Fault::not_native, .harm = Harm::certain}}};
     }
     return Comparer(caller, callee, pairing).run();
 }

@@ -1,22 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
-#include "model/plan.hpp"
-#include "model/target.hpp"
+#include "declaration/call.hpp"
 
 namespace convoke {
-
-/// What one side believes about a call. The signature only tells named parameters from variadic ones.
-struct Belief {
-    const Signature& signature;
-    const Target& target;
-    const Plan& plan;
-};
 
 /// One of a Plan's values.
 struct ValueId {
@@ -95,6 +89,8 @@ enum class Fault : std::uint8_t {
     leading_members,
     /// Pointers agree, but what they lead to does not.
     pointee,
+    /// A function that one side hands to the other is not called as it expects.
+    callback,
     /// One side sees a union, filler or plain bytes where the other has members.
     opaque,
     /// One side passes a struct, and the other its members one by one.
@@ -125,20 +121,48 @@ enum class Fault : std::uint8_t {
     x87_overflow,
     x87_underflow,
     stack_drift,
+    /// Something that a side leaves open, or that is only worth a note.
+    other,
 };
 
-struct Finding {
-    Fault fault;
-    /// Worth a note, but the call works.
-    bool is_harmless = false;
+/// What can give a wrong value, a wrong address or a broken stack is a mismatch: its harm is certain. It is unknown
+/// where that depends on something that neither declaration says. `diff` then has a note, and `check` is undecided.
+enum class Harm : std::uint8_t { none, unknown, certain };
+
+/// One way in which the two sides differ.
+struct Difference {
+    /// What it is about: a parameter's name, `result`, `stack`, `al`, a conversion such as `%d`.
+    std::string value{};
+    /// What happens, in one sentence without a full stop. A Comparison has no words yet.
+    std::string message{};
+    /// What follows from it, or the rule behind it. May be empty.
+    std::string why{};
     Moment moment = Moment::arguments;
     ValueId caller_value{};
     ValueId callee_value{};
+    /// In a format's report: which of its conversions this is the verdict on.
+    std::optional<std::size_t> conversion{};
+
+    Fault fault = Fault::other;
+    Harm harm = Harm::none;
     /// For `clobbered_registers`.
     RegisterSet registers{};
-    /// For `layout` and `representation`: the first byte of the value that the sides see differently.
+    /// For what lies behind a pointer: how it is reached, as in `hooks->done(code)`.
+    std::string path{};
+    /// The structs that hold the difference, as the outermost caller and callee have them.
+    std::array<const Type*, 2> records{};
+    /// The first byte that the sides see differently.
     std::uint32_t offset = 0;
+
+    [[nodiscard]] bool is_harmless() const { return harm != Harm::certain; }
 };
+
+using Remark = Difference;
+
+inline Difference harmful(Fault fault, bool is_so = true) {
+    return {.fault = fault, .harm = is_so ? Harm::certain : Harm::none};
+}
+inline Difference harmless(Fault fault) { return {.fault = fault}; }
 
 struct Comparison {
     /// One for each of the callee's parameters. Empty when the sides cannot call each other at all.
@@ -150,9 +174,9 @@ struct Comparison {
     /// Bytes by which the caller's stack pointer is too high after the call; negative when too low.
     std::int32_t stack_drift = 0;
     /// In order of moment.
-    std::vector<Finding> findings{};
+    std::vector<Difference> differences{};
 
-    [[nodiscard]] bool is_compatible() const { return std::ranges::all_of(findings, &Finding::is_harmless); }
+    [[nodiscard]] bool is_compatible() const { return std::ranges::all_of(differences, &Difference::is_harmless); }
 };
 
 /// Which of the caller's values each of the callee's is meant to receive.
@@ -172,9 +196,9 @@ struct Pairing {
 Pairing pair_by_position(const Plan& caller, const Plan& callee);
 
 /// What happens, byte by byte, when `caller` calls `callee`. compare/diff.hpp puts it into words.
-Comparison compare(const Belief& caller, const Belief& callee, const Pairing& pairing);
+Comparison compare(const Call& caller, const Call& callee, const Pairing& pairing);
 
-inline Comparison compare(const Belief& caller, const Belief& callee) {
+inline Comparison compare(const Call& caller, const Call& callee) {
     return compare(caller, callee, pair_by_position(caller.plan, callee.plan));
 }
 

@@ -8,6 +8,7 @@
 #include "common/input_error.hpp"
 #include "compare/fixes.hpp"
 #include "compare/pairing.hpp"
+#include "compare/pointees.hpp"
 #include "compare/remarks.hpp"
 
 namespace convoke {
@@ -71,64 +72,107 @@ std::vector<std::optional<std::size_t>> find_partners(const std::vector<Declarat
     return partners;
 }
 
-/// Gives a variadic callee whose reads nobody stated the caller's further arguments, promoted.
-bool assume_variadic_reads(const Declaration& caller, Declaration& callee) {
-    const Signature& signature = callee.signature;
-    if (!caller.error.empty() || !callee.error.empty() || !signature.is_variadic) return false;
-    if (signature.params.size() > signature.named_count || caller.params.size() <= signature.named_count) return false;
-
+/// A parameter of `side` as it arrives where no prototype gives its type.
+std::pair<Parameter, const Type*> promoted_param(const Declaration& side, std::size_t index) {
     static constexpr Type promoted_integer = scalar_type(Kind::signed_integer, 4, 4);
     static constexpr Type promoted_float = scalar_type(Kind::floating, 8, 8, FloatFormat::binary64);
-    callee.borrow_types(caller);
-    for (std::size_t index = signature.named_count; index < caller.params.size(); ++index) {
-        const Type* type = caller.signature.params[index];
-        Parameter parameter{.name = caller.params[index].name, .type = caller.params[index].type};
-        const bool is_small_integer = type->is_integer() && type->size < promoted_integer.size;
-        if (is_small_integer || (type->kind == Kind::floating && type->format == FloatFormat::binary32)) {
-            type = is_small_integer ? &promoted_integer : &promoted_float;
-            parameter.promoted_from = std::exchange(parameter.type, is_small_integer ? "int" : "double");
-        }
-        callee.add_vararg(std::move(parameter), type);
+    const Type* type = side.signature.params[index];
+    Parameter parameter{.name = side.params[index].name, .type = side.params[index].type};
+    const bool is_small_integer = type->is_integer() && type->size < promoted_integer.size;
+    if (is_small_integer || (type->kind == Kind::floating && type->format == FloatFormat::binary32)) {
+        type = is_small_integer ? &promoted_integer : &promoted_float;
+        parameter.promoted_from = std::exchange(parameter.type, is_small_integer ? "int" : "double");
     }
-    return true;
+    return {std::move(parameter), type};
+}
+
+/// Gives a variadic callee whose reads nobody stated the caller's further arguments.
+bool assume_variadic_reads(const Declaration& caller, Declaration& callee) {
+    const Signature& signature = callee.signature;
+    if (!signature.is_variadic || signature.params.size() > signature.named_count) return false;
+    for (std::size_t index = signature.named_count; index < caller.params.size(); ++index) {
+        auto [parameter, type] = promoted_param(caller, index);
+        callee.add_vararg(std::move(parameter), type);
+        if (index == signature.named_count) callee.borrow_types(caller);
+    }
+    return caller.params.size() > signature.named_count;
+}
+
+bool is_open(const Declaration& function) { return !function.has_prototype && function.params.empty(); }
+
+/// A caller without a prototype is taken to pass what the callee takes, as far as it can.
+void assume_arguments(Declaration& caller, const Declaration& callee) {
+    caller.borrow_types(callee);
+    for (std::size_t index = 0; index < callee.params.size(); ++index) {
+        auto [parameter, type] = promoted_param(callee, index);
+        caller.add_param(std::move(parameter), type);
+    }
+}
+
+/// The declaration of a callee may lack a prototype that its definition has.
+void assume_parameters(const Declaration& caller, Declaration& callee) {
+    callee.borrow_types(caller);
+    for (std::size_t index = 0; index < caller.params.size(); ++index)
+        callee.add_param(caller.params[index], caller.signature.params[index]);
 }
 
 }  // namespace
 
-Diff diff_calls(Call caller, Call callee) {
-    Diff diff{std::move(caller), std::move(callee)};
+Diff diff_places(Declaration caller, Declaration callee, bool are_reads_known) {
+    const bool can_lower = caller.error.empty() && callee.error.empty();
+    const bool has_open_side = can_lower && (is_open(caller) || is_open(callee));
+    if (has_open_side) is_open(caller) ? assume_arguments(caller, callee) : assume_parameters(caller, callee);
+    const bool are_reads_assumed = can_lower && !are_reads_known && assume_variadic_reads(caller, callee);
+    Diff diff{plan_call(std::move(caller)), plan_call(std::move(callee))};
+    if (diff.failed_side() != nullptr) return diff;
     diff.comparison = compare_calls(diff.caller, diff.callee);
-    for (const Finding& finding : diff.comparison.findings) {
-        (finding.is_harmless ? diff.notes : diff.mismatches).push_back(word_finding(diff, finding));
-    }
+    for (const Difference& difference : diff.comparison.differences) diff.add(put_into_words(diff, difference));
     note_crossed_names(diff);
     note_symbols(diff);
+    if (has_open_side) {
+        diff.add({.value = "arguments", .message = "in C, `()` leaves the parameters open",
+                  .why = fmt::format("They are taken to be the other side's. Write `(void)` for none, or give a call's with {}.", setting_name(Setting::varargs)),
+                  .harm = Harm::unknown});
+    }
+    if (are_reads_assumed) {
+        diff.add({"...", "the callee is taken to read the caller's other arguments with va_arg",
+                  fmt::format("Say what it reads with {}.", setting_name(Setting::callee_varargs))});
+    }
+    return diff;
+}
+
+Diff diff_declarations(Declaration caller, Declaration callee, SoundPairs& sound, bool are_reads_known) {
+    Diff diff = diff_places(std::move(caller), std::move(callee), are_reads_known);
+    if (diff.failed_side() != nullptr) return diff;
+    compare_pointees(diff, sound);
+    std::ranges::stable_sort(diff.mismatches, {}, &Difference::moment);
     if (!diff.is_compatible()) diff.fixes = find_fixes(diff);
     return diff;
+}
+
+bool has_shifted(const Diff& diff) {
+    const auto is_of_places = [](const Difference& difference) {
+        return !difference.is_harmless() && difference.fault != Fault::layout && difference.fault != Fault::leading_members;
+    };
+    return diff.caller.plan.params.size() != diff.callee.plan.params.size() && std::ranges::any_of(diff.comparison.differences, is_of_places);
 }
 
 DiffReport diff_functions(std::vector<Declaration> callers, std::vector<Declaration> callees, bool are_reads_known) {
     const auto partners = find_partners(callers, callees);
     std::vector<bool> is_paired(callees.size());
     DiffReport report;
+    SoundPairs sound;
     for (std::size_t index = 0; index < callers.size(); ++index) {
         if (!partners[index]) {
             report.only_caller.push_back(callers[index].name);
             continue;
         }
         is_paired[*partners[index]] = true;
-        Declaration& partner = callees[*partners[index]];
-        const bool is_assumed = !are_reads_known && assume_variadic_reads(callers[index], partner);
-        Call caller = plan_call(std::move(callers[index]));
-        Call callee = plan_call(std::move(partner));
-        if (!caller.is_lowered() || !callee.is_lowered()) {
-            report.failed.push_back(std::move((caller.is_lowered() ? callee : caller).function));
-            continue;
-        }
-        Diff& diff = report.pairs.emplace_back(diff_calls(std::move(caller), std::move(callee)));
-        if (is_assumed) {
-            diff.notes.push_back({"...", "the callee is taken to read the caller's other arguments with va_arg",
-                                  "Say what it reads with --callee-varargs."});
+        Diff diff = diff_declarations(std::move(callers[index]), std::move(callees[*partners[index]]), sound, are_reads_known);
+        if (const Call* failed = diff.failed_side()) {
+            report.failed.push_back(failed->function);
+        } else {
+            report.pairs.push_back(std::move(diff));
         }
     }
     for (std::size_t index = 0; index < callees.size(); ++index) {
@@ -137,8 +181,8 @@ DiffReport diff_functions(std::vector<Declaration> callers, std::vector<Declarat
     if (report.pairs.empty() && report.failed.empty()) {
         throw InputError(fmt::format(
             "the two sides have no function of the same name: the caller has '{}' and the callee '{}'. Leave one "
-            "function on each side, or pick them with --function and --callee-function.",
-            callers.at(0).name, callees.at(0).name));
+            "function on each side, or pick them with {} and {}.",
+            callers.at(0).name, callees.at(0).name, setting_name(Setting::function), setting_name(Setting::callee_function)));
     }
     return report;
 }

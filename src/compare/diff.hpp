@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,37 +10,42 @@
 
 namespace convoke {
 
-/// A finding in words.
-struct Remark {
-    /// What it is about: a parameter's name, `result`, `stack`, `al`, a conversion such as `%d`.
-    std::string value{};
-    /// What happens, in one sentence without a full stop.
-    std::string message{};
-    /// What follows from it, or the rule behind it. May be empty.
-    std::string why{};
-    Moment moment = Moment::arguments;
-    ValueId caller_value{};
-    ValueId callee_value{};
-    /// In a format's report: which of its conversions this is the verdict on.
-    std::optional<std::size_t> conversion{};
-};
-
 /// One caller against one callee.
 struct Diff {
     Call caller{};
     Call callee{};
     Comparison comparison{};
     /// In order of moment, so the first is where the two beliefs part.
-    std::vector<Remark> mismatches{};
-    std::vector<Remark> notes{};
+    std::vector<Difference> mismatches{};
+    std::vector<Difference> notes{};
     /// The ways out, each a sentence.
     std::vector<std::string> fixes{};
 
+    /// The calls of the callbacks that go wrong, however deep they lie. Their mismatches are among this one's too.
+    std::list<Diff> callbacks{};
+    /// Of such a call: how the callback is reached, and whether its caller is the outermost callee.
+    Difference root{};
+    bool is_called_back = false;
+
     [[nodiscard]] bool is_compatible() const { return mismatches.empty(); }
+    /// The side that has no Plan, if any. Nothing was compared then.
+    [[nodiscard]] const Call* failed_side() const { return !caller.is_lowered() ? &caller : !callee.is_lowered() ? &callee : nullptr; }
+    void add(Difference difference) { (difference.is_harmless() ? notes : mismatches).push_back(std::move(difference)); }
 };
 
-/// Both calls are lowered.
-Diff diff_calls(Call caller, Call callee);
+/// Pairs of types behind which nothing differs, so that each is walked once however many functions use it. It knows
+/// them by their addresses.
+using SoundPairs = std::set<std::tuple<const Type*, const Type*, int>>;
+
+/// The one judge of a caller against a callee: the call itself, then all that its pointers lead to.
+/// Unless `are_reads_known`, a variadic callee without variadic arguments reads what its caller passes.
+Diff diff_declarations(Declaration caller, Declaration callee, SoundPairs& sound, bool are_reads_known = false);
+
+/// Its first half, which follows no pointer and looks for no fix.
+Diff diff_places(Declaration caller, Declaration callee, bool are_reads_known = false);
+
+/// Whether an argument is lacking or to spare, so that values meet which were not meant for each other.
+bool has_shifted(const Diff& diff);
 
 /// What `convoke diff` answers.
 struct DiffReport {
@@ -55,7 +62,6 @@ struct DiffReport {
 };
 
 /// One function on each side makes a pair, and several pair by name. Throws InputError for no pair.
-/// Unless `are_reads_known`, a variadic callee without variadic arguments reads what its caller passes.
 DiffReport diff_functions(std::vector<Declaration> callers, std::vector<Declaration> callees,
                           bool are_reads_known = false);
 

@@ -48,8 +48,8 @@ std::optional<std::string> change_of_toolchain(const Diff& diff) {
 }
 
 bool has(const Diff& diff, Fault fault) {
-    return std::ranges::any_of(diff.comparison.findings,
-                               [&](const Finding& finding) { return finding.fault == fault && !finding.is_harmless; });
+    return std::ranges::any_of(diff.comparison.differences,
+                               [&](const Difference& difference) { return difference.fault == fault && !difference.is_harmless(); });
 }
 
 /// For a binding, which cannot copy a C++ declaration.
@@ -86,7 +86,7 @@ std::vector<std::string> find_fixes(const Diff& diff) {
     // No keyword gives a soft-float program the registers of a hard-float one.
     if (auto fix = change_of_convention(diff); fix && caller.target.float_abi == callee.target.float_abi) {
         fixes.insert(fixes.begin(), std::move(*fix));
-        return fixes;
+        if (std::ranges::all_of(diff.mismatches, &std::string::empty, &Difference::path)) return fixes;
     }
     if (auto fix = explicit_result_pointer(diff)) fixes.push_back(std::move(*fix));
     if (has(diff, Fault::different_architecture)) return fixes;
@@ -94,7 +94,7 @@ std::vector<std::string> find_fixes(const Diff& diff) {
     if (caller.declaration != callee.declaration) {
         fixes.push_back(format("Make the two declarations agree. The callee's is: {}", callee.declaration));
     } else if (caller.target == callee.target) {
-        const bool is_variadic = caller.signature.is_variadic && callee.signature.is_variadic;
+        const bool is_variadic = caller.signature.is_variadic && callee.signature.is_variadic && !diff.comparison.is_compatible();
         const bool are_named_intact =
             !diff.comparison.params.empty() &&
             std::ranges::all_of(std::span(diff.comparison.params).first(callee.signature.named_count),

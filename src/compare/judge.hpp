@@ -13,25 +13,21 @@ struct Delivery {
     std::span<const Transfer> above{};
     /// The reader copies an indirect argument before it writes to it.
     bool reader_copies = false;
-};
-
-/// A name for `is_harmless` in a list of initialisers.
-constexpr bool harmless = true;
-
-struct Judgement {
-    Fault fault;
-    bool is_harmless = false;
-    std::uint32_t offset = 0;
+    /// The reader's compiler may not rely on an extension after all.
+    bool may_extend_again = false;
 };
 
 /// Nothing when the reader gets exactly what was sent.
-std::optional<Judgement> judge(const Delivery& delivery);
+std::optional<Difference> judge(const Delivery& delivery);
 
 /// The same for two types whose bytes are known to arrive.
-std::optional<Judgement> judge_types(const Type& sent, const Type& read);
+std::optional<Difference> judge_types(const Type& sent, const Type& read);
+
+/// The same for a result that is written into the reader's memory, padding and all.
+std::optional<Difference> judge_room(const Type& written, const Type& room);
 
 /// For a reader to which nothing was sent: it gets garbage or other values, unless it reads no data.
-std::optional<Judgement> judge_unsent(const Value& read, const Reading& reading);
+std::optional<Difference> judge_unsent(const Value& read, const Reading& reading);
 
 /// Whether the two sides pass the same scalars in the same places, and only group them differently:
 /// a struct on one side, and its members on the other.

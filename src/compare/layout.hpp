@@ -8,33 +8,12 @@ namespace convoke {
 
 inline bool is_scalar(const Type& type) { return !type.is_record() && type.element == nullptr; }
 
-/// A scalar inside a value. Padding is what no leaf covers.
-struct Leaf {
-    std::uint64_t first_bit = 0;
-    std::uint64_t bits = 0;
-    const Type* type = nullptr;
-    /// Stands for whatever the other side has here: a union, a member named as filler, a block of bytes.
-    bool is_opaque = false;
-
-    [[nodiscard]] std::uint64_t end_bit() const { return first_bit + bits; }
-    [[nodiscard]] std::uint32_t offset() const { return static_cast<std::uint32_t>(first_bit / 8); }
-    [[nodiscard]] std::uint32_t end() const { return static_cast<std::uint32_t>((end_bit() + 7) / 8); }
-};
-
-/// Whether a member's name says that it only takes up room: `pad0`, `reserved`.
-bool is_filler(const Field& field);
-
-/// In order of offset. Past 65,536 leaves, one leaf of the whole type stands for the rest.
-std::vector<Leaf> leaves_of(const Type& type);
-
-/// Whether bytes `offset` to `offset + size` hold anything but padding.
-bool holds_data(std::span<const Leaf> leaves, std::uint32_t offset, std::uint32_t size);
-
 /// How a reader's view of some bytes relates to the writer's, from best to worst.
 enum class Agreement : std::uint8_t {
     same,
     signedness,
     pointer_as_integer,
+    /// One side has a union, filler, bytes or one integer where the other has members.
     opaque,
     /// The reader sees the leading members, and no more.
     shorter,
@@ -51,10 +30,11 @@ struct LayoutMatch {
     [[nodiscard]] bool agrees() const { return agreement <= Agreement::opaque; }
 };
 
-/// Compares two scalars of any place.
-Agreement match_leaves(const Leaf& written, const Leaf& read);
-
+/// The one comparison of two layouts. docs/diff.md lists what it lets pass.
 LayoutMatch match_layouts(const Type& written, const Type& read);
+
+/// Whether the pointer leads to that very struct, which is then no wrapper round a handle.
+bool is_address_of(const Type& pointer, const Type& record);
 
 /// What a pointer leads to, where the importer knows that and it has any data.
 const Type* pointee_of(const Type& type);

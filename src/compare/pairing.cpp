@@ -81,12 +81,12 @@ Pairing skipping(std::size_t skipped, Pairing pairing) {
 
 /// A `char` that a variadic call promotes loses nothing when it is read as a `char` again.
 void forgive_promotions(const Call& caller, const Call& callee, Comparison& comparison) {
-    for (Finding& finding : comparison.findings) {
-        if (finding.fault != Fault::narrower || finding.moment != Moment::arguments) continue;
-        const std::uint32_t index = finding.callee_value.index;
-        if (caller.function.params[finding.caller_value.index].promoted_from != callee.function.params[index].type)
+    for (Difference& difference : comparison.differences) {
+        if (difference.fault != Fault::narrower || difference.moment != Moment::arguments) continue;
+        const std::uint32_t index = difference.callee_value.index;
+        if (caller.function.params[difference.caller_value.index].promoted_from != callee.function.params[index].type)
             continue;
-        finding.is_harmless = true;
+        difference.harm = Harm::none;
         comparison.params[index].is_intact = true;
     }
 }
@@ -117,7 +117,7 @@ Comparison compare_calls(const Call& caller, const Call& callee) {
     std::optional<Comparison> likeliest;
     for (Pairing& pairing : pairings_of(caller, callee)) {
         mark_spacers(caller, callee, pairing);
-        Comparison comparison = compare(belief_of(caller), belief_of(callee), pairing);
+        Comparison comparison = compare(caller, callee, pairing);
         forgive_promotions(caller, callee, comparison);
         if (comparison.is_compatible()) return comparison;
         if (!likeliest) likeliest = std::move(comparison);

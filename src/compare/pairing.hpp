@@ -5,8 +5,6 @@
 
 namespace convoke {
 
-inline Belief belief_of(const Call& call) { return {call.function.signature, call.function.target, call.plan}; }
-
 /// Compares two lowered calls, with what the names of their parameters tell about intent.
 Comparison compare_calls(const Call& caller, const Call& callee);
 

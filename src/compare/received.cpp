@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "compare/layout.hpp"
+#include "compare/leaves.hpp"
 #include "compare/remarks.hpp"
 #include "declaration/places.hpp"
 
@@ -12,10 +12,9 @@ constexpr std::size_t max_parts = 4;
 
 /// Joins transfers that continue one another, and drops those into the reader's padding.
 std::vector<Transfer> runs_of(const Reading& reading, const Value& read) {
-    const std::vector<Leaf> leaves = leaves_of(*read.type);
     std::vector<Transfer> runs;
     for (const Transfer& transfer : reading.transfers) {
-        if (!read.is_indirect() && !holds_data(leaves, transfer.place.offset, transfer.place.size)) continue;
+        if (!read.is_indirect() && !holds_data(*read.type, transfer.place.offset, transfer.place.size)) continue;
         Transfer* last = runs.empty() ? nullptr : &runs.back();
         if (last != nullptr && last->content == transfer.content && last->source == transfer.source &&
             (transfer.content == Content::garbage ||
@@ -42,7 +41,7 @@ std::string describe_run(const Call& sender, const Transfer& run, std::string_vi
                            name);
     }
     const std::uint32_t end = run.source_offset + run.place.size;
-    const bool is_whole = run.source_offset == 0 && !holds_data(leaves_of(*value.type), end, value.type->size);
+    const bool is_whole = run.source_offset == 0 && !holds_data(*value.type, end, value.type->size);
     if (is_whole || run.place.reg.bank == Bank::x87) return name;
     if (run.place.size == 1) return fmt::format("byte {} of {}", run.source_offset, name);
     return fmt::format("bytes {}-{} of {}", run.source_offset, end - 1, name);

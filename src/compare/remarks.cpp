@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include "compare/layout.hpp"
+#include "compare/leaves.hpp"
 #include "declaration/places.hpp"
+#include "declaration/prototype.hpp"
 #include "lower/rules.hpp"
 
 namespace convoke {
@@ -40,51 +42,55 @@ std::string describe_scalar(const Type& type) {
     return std::string(names.at(static_cast<std::size_t>(type.format)));
 }
 
-/// What a type has at a byte.
-std::string describe_byte(const Type& type, std::uint32_t offset) {
-    if (offset >= type.size) return "nothing";
-    for (const Leaf& leaf : leaves_of(type)) {
-        if (leaf.offset() > offset || leaf.end() <= offset) continue;
-        if (leaf.type->is_integer() && leaf.bits != leaf.type->size * 8ULL) return format("a {}-bit field", leaf.bits);
-        return (leaf.offset() == offset ? "" : "part of ") + describe_scalar(*leaf.type);
+/// `'size.x' (int, 4 bytes at 8)`.
+std::string describe_member(const Type& record, std::uint32_t offset) {
+    if (offset >= record.size) return "nothing";
+    std::string path;
+    std::uint32_t start = 0;
+    const Type* type = &record;
+    while (type->kind == Kind::struct_type) {
+        const Field* field = field_at(*type, offset - start);
+        if (field == nullptr) return "padding";
+        if (field->name != nullptr && !field->is_base) path += format("{}{}", path.empty() ? "" : ".", field->name);
+        if (field->is_bit_field) return format("the bit-field '{}' of {} bits", path, field->bit_width);
+        start += field->offset();
+        type = field->type;
     }
-    return "padding";
-}
-
-std::string describe_layouts(const Type& caller, const Type& callee, std::uint32_t offset) {
-    const std::string sizes =
-        caller.size == callee.size ? "" : format(" The sizes are {} and {} bytes.", caller.size, callee.size);
-    return format("At byte {} the caller has {} and the callee {}.{}", offset, describe_byte(caller, offset),
-                  describe_byte(callee, offset), sizes);
+    const std::string what =
+        format("{}, {} byte{} at {}", spelling_of(*type), type->size, type->size == 1 ? "" : "s", start);
+    return path.empty() ? what : format("'{}' ({})", path, what);
 }
 
 class Wording {
 public:
-    Wording(const Diff& diff, const Finding& finding)
+    Wording(const Diff& diff, const Difference& difference)
         : diff_(diff),
-          finding_(finding),
+          difference_(difference),
           architecture_(diff.caller.function.target.architecture),
-          caller_{diff.caller, finding.caller_value, "caller"},
-          callee_{diff.callee, finding.callee_value, "callee"},
-          is_result_(finding.moment == Moment::result),
+          caller_{diff.caller, difference.caller_value, "caller"},
+          callee_{diff.callee, difference.callee_value, "callee"},
+          is_result_(difference.moment == Moment::result),
           sender_(is_result_ ? callee_ : caller_),
           reader_(is_result_ ? caller_ : callee_) {}
 
-    [[nodiscard]] Remark run() const {
-        Remark remark =
-            finding_.fault < Fault::result_pointer && (caller_.id || callee_.id) ? about_value() : about_call();
-        if (remark.value.empty()) {
+    [[nodiscard]] Difference run() const {
+        Difference words =
+            difference_.fault < Fault::result_pointer && (caller_.id || callee_.id) ? about_value() : about_call();
+        if (words.value.empty()) {
             const End& end = reader_.id ? reader_ : sender_;
-            remark.value = is_result_ || end.id == result_pointer_id ? "result" : label_of(end.call, end.id);
+            words.value = is_result_ || end.id == result_pointer_id ? "result" : label_of(end.call, end.id);
         }
-        remark.moment = finding_.moment;
-        remark.caller_value = caller_.id;
-        remark.callee_value = callee_.id;
-        return remark;
+        Difference worded = difference_;
+        worded.value = std::move(words.value);
+        worded.message = std::move(words.message);
+        worded.why = std::move(words.why);
+        return worded;
     }
 
 private:
-    static Remark say(std::string message, std::string why = {}) { return {{}, std::move(message), std::move(why)}; }
+    static Difference say(std::string message, std::string why = {}) {
+        return {{}, std::move(message), std::move(why)};
+    }
 
     [[nodiscard]] const Reading* reading() const {
         const Comparison& comparison = diff_.comparison;
@@ -95,7 +101,7 @@ private:
 
     [[nodiscard]] std::string beliefs() const {
         const Reading* taken = reading();
-        if (finding_.is_harmless && taken != nullptr && !taken->is_intact) {
+        if (difference_.is_harmless() && taken != nullptr && !taken->is_intact) {
             return "That is harmless as long as the callee does not use it.";
         }
         if (caller_.id && callee_.id) return caller_.belief() + "\n" + callee_.belief();
@@ -108,11 +114,11 @@ private:
         return is_in_pieces ? format("It gets {}.", quote_received(diff_, *taken)) : "";
     }
 
-    [[nodiscard]] Remark about_stray() const {
+    [[nodiscard]] Difference about_stray() const {
         const Reading* taken = reading();
         const std::string places = taken != nullptr ? places_read(*taken, architecture_) : "";
         if (places.empty()) return say(format("{} gets garbage: the {} sends none", reader_.name(), sender_.side));
-        if (finding_.fault == Fault::garbage) {
+        if (difference_.fault == Fault::garbage) {
             return say(format("{} gets garbage: the {} reads {}, which the {} does not set", reader_.name(),
                               reader_.side, places, sender_.side),
                        beliefs());
@@ -122,9 +128,9 @@ private:
                    beliefs());
     }
 
-    [[nodiscard]] Remark about_value() const {
-        if (finding_.fault == Fault::garbage || finding_.fault == Fault::misplaced) return about_stray();
-        if (finding_.fault == Fault::unread) {
+    [[nodiscard]] Difference about_value() const {
+        if (difference_.fault == Fault::garbage || difference_.fault == Fault::misplaced) return about_stray();
+        if (difference_.fault == Fault::unread) {
             return say(format("the {} does not read {}", reader_.side, sender_.name()));
         }
         const std::string name = reader_.name();
@@ -134,20 +140,25 @@ private:
                        : format("{} is sent as {} and read as {}", name, sender_.type(), reader_.type());
         const Type& caller = *caller_.value().type;
         const Type& callee = *callee_.value().type;
-        switch (finding_.fault) {
+        switch (difference_.fault) {
         case Fault::value_as_address:
             return say(format("the {} takes the value of {} for its address", reader_.side, sender_.name()), beliefs());
         case Fault::address_as_value:
-            return say(format("{} gets {}, not its value", name, quote_received(diff_, *reading())), beliefs());
+            return say(
+                format("{} gets {}, not its value", name,
+                       sender_.value().is_indirect() ? quote_received(diff_, *reading()) : "the address of a struct"),
+                beliefs());
         case Fault::pointer_for_object: return say(types + ", which travel alike", about_shared_object());
         case Fault::wider:
-            if (finding_.is_harmless)
+            if (difference_.is_harmless())
                 return say(types, format("It arrives whole because the {} widens it here.", sender_.side));
             return say(format("{}: the {} reads {} bytes where the {} sends {}", types, reader_.side, reader_.size(),
                               sender_.side, sender_.size()),
                        what_it_gets());
         case Fault::narrower:
-            if (finding_.is_harmless) return say(types, "That undoes its promotion, so nothing is lost.");
+            if (difference_.is_harmless())
+                return say(types,
+                           "Nothing is lost: each value is an enumerator that fits, or only a promotion widened it.");
             return say(
                 format("{}: only the low {} of its {} bits arrive", types, reader_.size() * 8, sender_.size() * 8),
                 "Small values survive, which hides the fault.");
@@ -159,8 +170,6 @@ private:
         case Fault::layout:
         case Fault::leading_members:
             return say(format("the two sides lay out {} differently", name), layouts(caller, callee));
-        case Fault::pointee:
-            return say(format("the two sides lay out what {} points to differently", name), layouts(caller, callee));
         case Fault::signedness:
             return say(types, "The bits arrive, but values with the top bit set change their meaning.");
         case Fault::float_converted: return say(types, "It passes through an x87 register, which converts it.");
@@ -173,30 +182,33 @@ private:
     /// A pointer stands for what it leads to, where that is what was compared.
     [[nodiscard]] std::string layouts(const Type& caller, const Type& callee) const {
         const auto compared = [&](const Type& type, ValueId id) -> const Type& {
-            const bool leads = finding_.fault == Fault::pointee || (is_result_ && id != result_id);
+            const bool leads = is_result_ && id != result_id;
             return leads && pointee_of(type) != nullptr ? *pointee_of(type) : type;
         };
-        return describe_layouts(compared(caller, caller_.id), compared(callee, callee_.id), finding_.offset);
+        return describe_layouts(compared(caller, caller_.id), compared(callee, callee_.id), difference_.offset);
     }
 
     [[nodiscard]] std::string about_shared_object() const {
-        if (finding_.is_harmless) return "Both are the address of an object that the callee does not change.";
+        if (difference_.is_harmless()) return "Both are the address of an object that the callee does not change.";
         return sender_.value().is_indirect()
                    ? "The pointer leads to a copy, so what the callee writes through it is lost."
                    : "The callee takes the object for a copy of its own, and may change the caller's original.";
     }
 
-    [[nodiscard]] Remark about_extension(const std::string& types) const {
+    [[nodiscard]] Difference about_extension(const std::string& types) const {
         const bool is_sign = reader_.value().pieces()[0].extension == Extension::sign;
         const ConventionFacts& facts = reader_.call.plan.facts;
         const bool is_omitted = sender_.value().pieces()[0].extension == Extension::none;
-        return say(format("the {} relies on {} being {}-extended to {} bits, and the {} {}", reader_.side,
-                          reader_.name(), is_sign ? "sign" : "zero", facts.extends_to * 8, sender_.side,
-                          is_omitted ? "does not extend it" : "extends it the other way"),
-                   sender_.type() == reader_.type() ? "" : "That is because " + types + ".");
+        return say(
+            format("the {} {} on {} being {}-extended to {} bits, and the {} {}", reader_.side,
+                   difference_.is_harmless() ? "may rely" : "relies", reader_.name(), is_sign ? "sign" : "zero",
+                   facts.extends_to * 8, sender_.side, is_omitted ? "does not extend it" : "extends it the other way"),
+            difference_.is_harmless()          ? "That matters if Clang built it. Other compilers extend it again."
+            : sender_.type() == reader_.type() ? ""
+                                               : "That is because " + types + ".");
     }
 
-    [[nodiscard]] Remark about_result_pointer() const {
+    [[nodiscard]] Difference about_result_pointer() const {
         if (is_result_) {
             return say(
                 format("the caller expects the result through a hidden pointer {}, which the callee never fills",
@@ -210,7 +222,7 @@ private:
                    (is_void ? "The caller expects no result." : result.belief()) + "\n" + callee_.belief());
     }
 
-    [[nodiscard]] Remark about_drift() const {
+    [[nodiscard]] Difference about_drift() const {
         const std::int32_t drift = diff_.comparison.stack_drift;
         const auto belief = [](const End& end) {
             const Plan& plan = end.call.plan;
@@ -225,10 +237,10 @@ private:
                        belief(caller_), belief(callee_))};
     }
 
-    [[nodiscard]] Remark about_call() const {
+    [[nodiscard]] Difference about_call() const {
         const Plan& caller = diff_.caller.plan;
         const Plan& callee = diff_.callee.plan;
-        switch (finding_.fault) {
+        switch (difference_.fault) {
         case Fault::different_architecture:
             return {"target", format("code for {} cannot call code for {}: the instruction sets differ",
                                      diff_.caller.function.target.name, diff_.callee.function.target.name)};
@@ -250,8 +262,8 @@ private:
                        "The callee should return the pointer that it was given.");
         case Fault::constant:
             return {"al", "the caller does not set al, the count of vector registers that a variadic callee saves",
-                    finding_.is_harmless ? "That is harmless while no variadic argument is in a vector register."
-                                         : "Whenever al happens to be 0, va_arg reads garbage for each float."};
+                    difference_.is_harmless() ? "That is harmless while no variadic argument is in a vector register."
+                                              : "Whenever al happens to be 0, va_arg reads garbage for each float."};
         case Fault::shadow_space:
             return {"stack",
                     format("the callee may overwrite {} bytes of shadow space, of which the caller reserves {}",
@@ -263,7 +275,7 @@ private:
                     "It matters when the callee keeps aligned data, such as a vector, on its stack."};
         case Fault::clobbered_registers:
             return {"registers", format("the callee may overwrite {}, which the caller expects back unchanged",
-                                        fmt::join(register_names(finding_.registers, architecture_, true), ", "))};
+                                        fmt::join(register_names(difference_.registers, architecture_, true), ", "))};
         case Fault::destroyed_twice: return say(format("both sides run the destructor of {}", callee_.name()));
         case Fault::never_destroyed:
             return say(format("{} is never destroyed: the caller leaves that to a callee that does not do it",
@@ -272,8 +284,8 @@ private:
             return say(
                 format("the caller passes {} as plain bytes, and the callee takes it for an object with a destructor",
                        caller_.name()),
-                finding_.is_harmless ? "The callee does not run that destructor."
-                                     : "The callee destroys the copy, and with it what the original owns.");
+                difference_.is_harmless() ? "The callee does not run that destructor."
+                                          : "The callee destroys the copy, and with it what the original owns.");
         case Fault::x87_overflow:
             return {"result", "the callee leaves its result on the x87 stack, and the caller does not pop it",
                     "After eight calls that stack is full, and floating-point results turn into NaN."};
@@ -284,7 +296,7 @@ private:
     }
 
     const Diff& diff_;
-    const Finding& finding_;
+    const Difference& difference_;
     Architecture architecture_;
     End caller_;
     End callee_;
@@ -295,6 +307,18 @@ private:
 
 }  // namespace
 
-Remark word_finding(const Diff& diff, const Finding& finding) { return Wording(diff, finding).run(); }
+Difference put_into_words(const Diff& diff, const Difference& difference) { return Wording(diff, difference).run(); }
+
+std::string describe_layouts(const Type& caller, const Type& callee, std::uint32_t offset) {
+    const std::string sizes =
+        caller.size == callee.size ? "" : format(" The sizes are {} and {} bytes.", caller.size, callee.size);
+    return format("At byte {} the caller has {}, and the callee has {}.{}", offset, describe_member(caller, offset),
+                  describe_member(callee, offset), sizes);
+}
+
+std::string within(const Diff& callback, std::string_view message) {
+    return format("{} '{}': {}", callback.is_called_back ? "when the library calls" : "in a call through",
+                  callback.root.path, message);
+}
 
 }  // namespace convoke

@@ -4,8 +4,14 @@
 
 namespace convoke {
 
-/// Puts one of the findings of `diff.comparison` into words.
-Remark word_finding(const Diff& diff, const Finding& finding);
+/// Puts one of the differences of `diff.comparison` into words.
+Difference put_into_words(const Diff& diff, const Difference& difference);
+
+/// Where two layouts part, in a sentence.
+std::string describe_layouts(const Type& caller, const Type& callee, std::uint32_t offset);
+
+/// A message about a callback's own call, with which callback that is.
+std::string within(const Diff& callback, std::string_view message);
 
 /// Like `describe_received`, for a sentence: names stand in quotes.
 std::string quote_received(const Diff& diff, const Reading& reading);

@@ -28,6 +28,16 @@ void Wire::write(std::span<const Piece> pieces, Content content, ValueId source,
     }
 }
 
+void Wire::send(const Call& sender, ValueId id) {
+    Value value = value_of(sender.plan, id);
+    Piece& first = value.piece_storage[0];
+    // Apple packs narrow arguments on the stack.
+    const bool has_room = first.reg || sender.function.target.system != System::apple;
+    if (sender.function.widens_integers && value.type->is_integer() && value.type->size < 4 && has_room)
+        first.extension = value.type->kind == Kind::signed_integer ? Extension::sign : Extension::zero;
+    write(value.pieces(), value.is_indirect() ? Content::address : Content::value, id, sender.plan.facts.extends_to);
+}
+
 void Wire::read_range(const Piece& piece, std::uint32_t first, std::uint32_t end, std::vector<Transfer>& out) const {
     const std::uint64_t start = address_of(piece);
     for (std::uint64_t at = start + first; at < start + end;) {

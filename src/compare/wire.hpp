@@ -15,6 +15,9 @@ public:
     /// Leaves `content` in the pieces, and widens those that ask for it to `extends_to` bytes.
     void write(std::span<const Piece> pieces, Content content, ValueId source, std::uint32_t extends_to);
 
+    /// Writes one of a call's values, as its side sends it.
+    void send(const Call& sender, ValueId id);
+
     /// What the pieces hold, in their order. Each byte that nobody wrote is garbage.
     [[nodiscard]] std::vector<Transfer> read(std::span<const Piece> pieces) const;
 

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "common/input_error.hpp"
+
 namespace convoke {
 namespace {
 
@@ -130,6 +132,14 @@ std::string why_no_target(std::string_view spelling) {
     for (const ShortName& known : short_target_names) consider(known.name);
     return fmt::format("unknown target '{}'.{}", spelling,
                        meant.size() == 1 ? fmt::format(" Did you mean '{}'?", meant[0]) : "");
+}
+
+Target built_by(std::optional<Compiler> compiler, const Target& target) {
+    if (!compiler || builds_for(*compiler, target)) return target.with(compiler.value_or(target.compiler));
+    const Compiler own = find_target(target.name)->compiler;
+    throw InputError(fmt::format("{} does not build for {}. Use {}{}, or another target; `convoke targets` lists them.",
+                                 name_of(*compiler), target.name, setting_name(Setting::compiler, name_of(own)),
+                                 own == Compiler::clang ? "" : " or clang"));
 }
 
 }  // namespace convoke

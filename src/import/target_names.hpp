@@ -2,6 +2,7 @@
 
 #include <array>
 #include <string>
+#include <optional>
 #include <string_view>
 
 #include "model/target.hpp"
@@ -32,5 +33,8 @@ const Target* match_target(std::string_view spelling);
 
 /// Why `match_target` has nothing for the name. It suggests no target with another ABI.
 std::string why_no_target(std::string_view spelling);
+
+/// The target under a compiler's rules, if one is given. Throws InputError when that does not build for it.
+Target built_by(std::optional<Compiler> compiler, const Target& target);
 
 }  // namespace convoke

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -101,6 +102,11 @@ SymbolName read_symbol(std::string_view symbol, const Target& target, bool is_ex
 
 /// A C++ name as a linker prints it. Linkers often print no more, so C++ names are compared by their `shape`.
 SymbolName read_declaration(std::string_view declaration, Scheme scheme);
+
+inline bool differ_in_convention_alone(const SymbolName& one, const SymbolName& other) {
+    return one.convention != other.convention &&
+           std::ranges::equal(one.params, other.params, {}, &MangledType::text, &MangledType::text);
+}
 
 /// Whether the text is a declaration rather than a symbol.
 bool is_declaration(std::string_view text);

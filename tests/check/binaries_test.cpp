@@ -40,7 +40,7 @@ Checked expect_verdicts(const std::string& build, const std::string& library, st
         EXPECT_EQ(result.verdict(pair.name), pair.verdict) << pair.name << "\n" << result.text(pair.name);
         EXPECT_THAT(result.text(pair.name), HasSubstr(pair.says)) << pair.name;
     }
-    EXPECT_EQ(result.status, result.findings.empty() ? 0 : 1);
+    EXPECT_EQ(result.status, result.checked == 0 ? 2 : result.findings.empty() ? 0 : 1);
     return result;
 }
 

@@ -70,7 +70,7 @@ constexpr auto classic = std::to_array<Binding>({
 
     {"move", ".....", "struct Point { int x, y; }; struct Point move(struct Point p, struct Point *q);",
      "struct Point { public int X, Y; } CDECL Point move(Point p, ref Point q);"},
-    {"by_address", "p.pp.", "void by_address(struct Point *p);", "struct Pt { int x, y, z, w, u; } CDECL void by_address(Pt p);"},
+    {"by_address", "ppppp", "void by_address(struct Point *p);", "struct Pt { int x, y, z, w, u; } CDECL void by_address(Pt p);"},
     {"packed", "lllll", "#pragma pack(1)\nstruct Packed { char tag; int n; };\n#pragma pack()\nvoid packed(struct Packed *p);",
      "struct Packed { byte tag; int n; } CDECL void packed(ref Packed p);", "Pack = 1)] struct Packed { public sbyte tag; public int n; }"},
     {"packed_too", ".....", "void packed_too(struct Packed *p);",
@@ -102,7 +102,8 @@ constexpr auto classic = std::to_array<Binding>({
     {"install", "c....", "struct Hooks { int n; void (*done)(int code); }; void install(struct Hooks *hooks);",
      "delegate void Done(int code); struct Hooks { int n; Done done; } CDECL void install(ref Hooks hooks);", "'hooks->done'"},
     {"connect_any", "?????", "void connect_any(void (*any)(void));", "CDECL void connect_any(On any);"},
-    {"intializer", "mmmmm", "void initializer(void);", "CDECL void intializer();", R"(EntryPoint = "initializer")"},
+    {"intializer", "mmmmm", "void initializer(void);", "CDECL void intializer();", "whether initializer is the function meant"},
+    {"get_level", "?????", "void set_level(int *level);", "CDECL void get_level(out int level);"},
     {"undeclared", "?????", "", "CDECL void undeclared();"},
     {"Sleep", ".....", "", R"([DllImport("kernel32.dll")] static extern void Sleep(uint ms);)"},
 });
@@ -254,7 +255,7 @@ TEST(Bindings, TakeTypesFromAssembliesAtHandAndGuessAtNoOthers) {
 
     shop.shell("mkdir lib; mv Types.dll lib");
     const Checked without = shop.check({"Native.dll", "--against", "native.h"});
-    EXPECT_EQ(without.status, 0);
+    EXPECT_EQ(without.status, 2);
     EXPECT_EQ(without.undecided, 2);
     EXPECT_THAT(without.text("by_value"), HasSubstr("--reference"));
     EXPECT_EQ(shop.check({"Native.dll", "--against", "native.h", "--reference", "lib"}).functions("layout").size(), 2);

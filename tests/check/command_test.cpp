@@ -60,11 +60,13 @@ TEST_F(CheckCommand, WritesSarif) {
     const llvm::json::Object& run = *log.getAsObject()->getArray("runs")->front().getAsObject();
     const llvm::json::Array& rules = *run.getObject("tool")->getObject("driver")->getArray("rules");
     const llvm::json::Array& results = *run.getArray("results");
-    ASSERT_EQ(results.size(), 2);
-    EXPECT_NE(results[0].getAsObject()->getArray("suppressions"), nullptr);
-
-    const llvm::json::Object& result = *results[1].getAsObject();
-    EXPECT_EQ(result.getArray("suppressions"), nullptr);
+    // Code scanning would raise an alert for an accepted finding, suppressed or not.
+    ASSERT_EQ(results.size(), 1);
+    for (const llvm::json::Value& rule : rules) {
+        for (const char* key : {"shortDescription", "fullDescription", "help"})
+            EXPECT_NE(rule.getAsObject()->getObject(key)->getString("text").value_or(""), "") << key;
+    }
+    const llvm::json::Object& result = *results[0].getAsObject();
     EXPECT_EQ(result.getString("ruleId"), "placement");
     EXPECT_EQ(rules[static_cast<std::size_t>(*result.getInteger("ruleIndex"))].getAsObject()->getString("id"),
               "placement");
@@ -72,6 +74,109 @@ TEST_F(CheckCommand, WritesSarif) {
         *result.getArray("locations")->front().getAsObject()->getObject("physicalLocation");
     EXPECT_EQ(place.getObject("artifactLocation")->getString("uri"), "my%20api.h");
     EXPECT_EQ(place.getObject("region")->getInteger("startLine"), 3);
+}
+
+TEST_F(CheckCommand, GivesEachSarifResultAPlaceAndAFingerprintOfItsOwn) {
+    shop.mono("Native.dll", R"(class Native { [DllImport("native")] static extern int reset(IntPtr h);
+        [DllImport("native")] static extern float tell(); })");
+    for (const std::string& declarations :
+         {std::string(shop / "Native.dll"), std::string("int reset(void *h); float tell(void);")}) {
+        const Outcome outcome = shop.run_check({declarations, "--against", "lib.h", "--format", "sarif"});
+        const llvm::json::Value log = llvm::cantFail(llvm::json::parse(outcome.out));
+        std::set<std::string> hashes;
+        for (const llvm::json::Value& entry :
+             *log.getAsObject()->getArray("runs")->front().getAsObject()->getArray("results")) {
+            const llvm::json::Object& result = *entry.getAsObject();
+            const llvm::json::Object& place =
+                *result.getArray("locations")->front().getAsObject()->getObject("physicalLocation");
+            EXPECT_EQ(place.getObject("region")->getInteger("startLine"), 1);
+            EXPECT_THAT(place.getObject("artifactLocation")->getString("uri")->str(),
+                        ::testing::AnyOf("Native.dll", "declarations"));
+            hashes.insert(result.getObject("partialFingerprints")->getString("primaryLocationLineHash")->str());
+        }
+        EXPECT_EQ(hashes.size(), 2);
+    }
+}
+
+/// The entries are as version 0.2.0 wrote them.
+TEST_F(CheckCommand, ReadsBaselinesOfEarlierVersionsWithAnyLineEnds) {
+    shop.write("ours.h",
+               "struct P { int x; }; struct H { void (__stdcall *done)(int); struct P *at; };"
+               "void a(struct H *hooks); void b(struct P p, short *n); int c(void (*on)(float x, int **rows));");
+    shop.write("theirs.h",
+               "struct P { float x; }; struct H { void (*done)(int); struct P *at; };"
+               "void a(struct H *hooks); void b(struct P p, int *n); double c(void (*on)(double x, float **rows));");
+    for (const char* end : {"\n", "\r\n", "\r"}) {
+        std::string text =
+            std::string("# Findings that `convoke check --baseline` accepts: kind, function, subject and target.") +
+            end;
+        for (const char* entry : {"convention a hooks->done(call)", "layout a hooks->at", "layout b n", "layout b p",
+                                  "layout c on(arg2)[0]", "placement c on(arg1,arg2)", "placement c result"})
+            text.append(entry).append(" i686-windows-msvc").append(end);
+        shop.write("known.txt", text);
+        const Outcome outcome =
+            shop.run_check({"ours.h", "--against", "theirs.h", "-t", "win32", "--baseline", "known.txt"});
+        EXPECT_EQ(outcome.status, 0);
+        EXPECT_THAT(outcome.out, AllOf(HasSubstr("no findings, and 7 accepted"), Not(HasSubstr("no longer"))));
+    }
+}
+
+TEST_F(CheckCommand, CoversTheHeadersThatBelongWithAnUmbrellaHeader) {
+    shop.shell(
+        "mkdir -p include/kit other; echo 'int kit_version(void) { return 1; } int kit_pack(int a, int b) { return a / "
+        "b; }"
+        "int kit_sum(int a, int b) { return a + b; }' | gcc -O2 -shared -x c - -o libkit.so");
+    shop.write("include/kit/pack.h", "int kit_pack(int size);");
+    shop.write("include/kit_more.h", "int kit_gone(void);");
+    shop.write("include/sums.h", "int kit_sum(int a);");
+    shop.write("other/stranger.h", "int stranger(void);");
+    shop.write("include/kit.h",
+               "#include <stdlib.h>\n#include <stranger.h>\n#include <kit/pack.h>\n#include <kit_more.h>\n#include "
+               "<sums.h>\nint kit_version(void);");
+    // As a project has it, and as it is installed.
+    for (const char* flags : {"-Iinclude -Iother", "-isystem include -isystem other"}) {
+        const Checked result = shop.check({"include/kit.h", "--against", "libkit.so",
+                                           "/usr/lib/x86_64-linux-gnu/libc.so.6", std::string("--cflags=") + flags});
+        EXPECT_THAT(result.functions("placement"), ::testing::ElementsAre("kit_pack", "kit_sum")) << flags;
+        EXPECT_THAT(result.functions("missing"), ::testing::ElementsAre("kit_gone")) << flags;
+        EXPECT_EQ(result.checked, 4) << flags;
+    }
+}
+
+TEST_F(CheckCommand, IsNoAllClearWhenNothingWasChecked) {
+    const Outcome outcome =
+        shop.run_check({"int GetTickCount(double)", "--against", "/usr/x86_64-w64-mingw32/lib/libkernel32.a",
+                        "--write-baseline", "known.txt"});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("nothing could be checked. GetTickCount is undecided"));
+    EXPECT_FALSE(std::filesystem::exists(shop / "known.txt"));
+}
+
+TEST_F(CheckCommand, NeverFixesADeclarationWithAnotherFunction) {
+    shop.write("lib.cpp", R"(extern "C" int cache_set_flags(int *cache, int flags) { return *cache = flags; }
+        extern "C" int ShowA(const char *text) { return *text; } extern "C" int ShowW(const wchar_t *text) { return *text; }
+        int put(int n) { return n; } int put(double x) { return x; })");
+    shop.shell("g++ -O2 -shared lib.cpp -o lib.so");
+    const Checked result = shop.check({R"(extern "C" int cache_get_flags(int *cache, int *flags); int put(long n);
+        extern "C" int Show(const char *text);)",
+                                       "--against", "lib.so"});
+    ASSERT_EQ(result.functions("missing").size(), 3);
+    EXPECT_THAT(result.findings[0].advice, HasSubstr("cache_set_flags"));
+    EXPECT_EQ(result.findings[0].fix, "");
+    EXPECT_EQ(result.findings[1].fix, "");
+    EXPECT_EQ(result.findings[2].fix, "int ShowA(const char *text);");
+}
+
+TEST_F(CheckCommand, DoesNotMissWhatNobodyElseCanCall) {
+    shop.write(
+        "k.hpp",
+        "struct K { int a(); int b(); int c(); int gone(); private: int own(); struct Part { int inner(); }; };");
+    shop.shell(
+        "echo 'int K::a() { return 1; } int K::b() { return 2; } int K::c() { return 3; }' | g++ -O2 -shared -include "
+        "k.hpp -x c++ - -o libk.so");
+    for (const char* declarations : {"k.hpp", "#include \"k.hpp\""})
+        EXPECT_THAT(shop.check({declarations, "-I.", "--against", "libk.so"}).functions("", false),
+                    ::testing::ElementsAre("K::gone"));
 }
 
 TEST_F(CheckCommand, RefusesBadFilesByNameAndCause) {

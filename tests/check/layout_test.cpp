@@ -93,7 +93,7 @@ std::size_t expect_layouts(const std::string& assembly, const std::string& print
     const auto module = dotnet::open_module(assembly);
     std::istringstream lines(printed);
     std::size_t known = 0;
-    for (const dotnet::Import& import : read_imports(*module, references, *find_target("x86_64-linux-gnu"))) {
+    for (const dotnet::Method& import : read_imports(*module, references, *find_target("x86_64-linux-gnu"))) {
         std::string expected;
         std::getline(lines, expected);
         const Type* record = import.function.signature.params[0]->origin->pointee;

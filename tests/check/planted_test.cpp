@@ -7,7 +7,7 @@
 #include <random>
 
 #include "check/workshop.hpp"
-#include "compare/layout.hpp"
+#include "compare/leaves.hpp"
 #include "compare/pairing.hpp"
 #include "compare/wire.hpp"
 #include "harness/declarations.hpp"
@@ -114,13 +114,12 @@ bool must_show_in_code(const Call& caller, const Call& callee) {
     const auto reads_unset = [&](const Value& value) {
         // Compilers copy a large struct with memcpy or a loop, which touches no slot by name.
         if (value.type->size > 64 && !value.is_indirect()) return false;
-        const std::vector<Leaf> leaves = leaves_of(*value.type);
         const std::uint32_t word = caller.function.target.pointer_size();
         return std::ranges::any_of(value.pieces(), [&](Piece piece) {
             const std::uint32_t slots = piece.reg ? 1 : (piece.size + word - 1) / word;
             for (std::uint32_t slot = 0; slot < slots; ++slot, piece.offset += word, piece.stack += word) {
                 const Piece first{0, 1, piece.reg ? 0 : piece.stack, piece.reg, Extension::none};
-                const bool is_data = value.is_indirect() || holds_data(leaves, piece.offset, 1);
+                const bool is_data = value.is_indirect() || holds_data(*value.type, piece.offset, 1);
                 if (is_data && wire.read({&first, 1})[0].content == Content::garbage) return true;
             }
             return false;

@@ -48,7 +48,8 @@ TEST(RealLibraries, LibcAgreesWithItsHeaders) {
         EXPECT_GT(other.checked, 500) << triple;
     }
     // A linker script adds an archive that has it.
-    EXPECT_EQ(shop.check({"int atexit(void (*f)(void));", "--against", host_library("libc.so.6")}).status, 0);
+    EXPECT_THAT(shop.check({"int atexit(void (*f)(void));", "--against", host_library("libc.so.6")}).findings,
+                IsEmpty());
 }
 
 TEST(RealLibraries, WhatRestsOnAGuessIsNoFinding) {
@@ -83,8 +84,8 @@ TEST(RealLibraries, WineAgreesWithWindowsHeaders) {
     const Checked result = Workshop().check(
         {"#include <windows.h>", "--against", folder + "kernel32.dll", folder + "user32.dll", folder + "winspool.drv"});
     EXPECT_GT(result.checked, 1000);
-    // MinGW's winspool.h declares it without WINAPI.
-    EXPECT_THAT(result.functions("", false), ElementsAre("ExtDeviceMode"));
+    // MinGW's winspool.h declares the first without WINAPI, and gives the second narrow text's PRINTER_DEFAULTS.
+    EXPECT_THAT(result.functions("", false), ElementsAre("ExtDeviceMode", "OpenPrinter2W"));
 }
 
 TEST(RealBindings, GlibSharpHasItsKnownFaultsAndNoOthers) {

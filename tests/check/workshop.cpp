@@ -45,7 +45,8 @@ std::string Checked::verdict(const std::string& function, const std::string& tar
 std::string Checked::text(const std::string& function) const {
     std::string text = open.contains(function) ? open.at(function) + "\n" : "";
     for (const Reported& finding : findings) {
-        if (finding.function == function) text += fmt::format("{}\n{}\n", finding.message, finding.fix);
+        if (finding.function == function)
+            text += fmt::format("{}\n{}\n{}\n", finding.message, finding.fix, finding.advice);
     }
     return text;
 }
@@ -102,11 +103,13 @@ Checked Workshop::check(std::vector<std::string> arguments) const {
     const llvm::json::Object& top = *json->getAsObject();
     Checked result{outcome.status, top.getInteger("checked").value(), top.getInteger("undecided").value()};
     for (const llvm::json::Value& finding : *top.getArray("findings")) {
-        Reported& reported = result.findings.emplace_back(Reported{text_at(finding, "function"),
-                                                                   text_at(finding, "kind"),
-                                                                   text_at(finding, "message"),
-                                                                   text_at(finding, "fix"),
-                                                                   {}});
+        Reported& reported =
+            result.findings.emplace_back(Reported{text_at(finding, "function"),
+                                                  text_at(finding, "kind"),
+                                                  text_at(finding, "message"),
+                                                  finding.getAsObject()->getString("fix").value_or("").str(),
+                                                  finding.getAsObject()->getString("advice").value_or("").str(),
+                                                  {}});
         for (const llvm::json::Value& target : *finding.getAsObject()->getArray("targets")) {
             reported.targets.push_back(target.getAsString()->str());
         }

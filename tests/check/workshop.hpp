@@ -14,7 +14,9 @@ struct Reported {
     std::string function;
     std::string kind;
     std::string message;
+    /// These are empty for null.
     std::string fix;
+    std::string advice;
     std::vector<std::string> targets;
 };
 

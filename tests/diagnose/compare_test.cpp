@@ -6,7 +6,7 @@
 #include <random>
 
 #include "compare/diff.hpp"
-#include "compare/layout.hpp"
+#include "compare/leaves.hpp"
 #include "compare/pairing.hpp"
 #include "diagnose/answer.hpp"
 #include "import/source.hpp"
@@ -90,7 +90,7 @@ TEST(Compare, EqualSidesHaveNoFinding) {
     check_property([](const Declaration& palette) {
         const Call call = call_of(any_shape(), palette);
         RC_PRE(call.is_lowered());
-        RC_ASSERT(compare_calls(call, call).findings.empty());
+        RC_ASSERT(compare_calls(call, call).differences.empty());
     });
 }
 
@@ -111,7 +111,8 @@ TEST(Compare, AccountsForEveryByteAndWordsEveryFinding) {
         const Call caller = call_of(any_shape(), palette);
         const Call callee = call_of(any_shape(), palette);
         RC_PRE(caller.is_lowered() && callee.is_lowered());
-        const Diff diff = diff_calls(caller, callee);
+        SoundPairs sound;
+        const Diff diff = diff_declarations(caller.function, callee.function, sound);
         RC_ASSERT(diff.comparison.stack_drift == -compare_calls(callee, caller).stack_drift);
         RC_ASSERT(diff.is_compatible() == diff.comparison.is_compatible());
         RC_ASSERT(diff.is_compatible() || !diff.fixes.empty());
@@ -184,7 +185,7 @@ private:
                 const bool is_unboxed = target_.architecture == Architecture::riscv64 &&
                                         transfer.place.reg.bank == Bank::vector && transfer.place.size == 4 &&
                                         transfer.source &&
-                                        leaves_of(*value_of(caller.plan, transfer.source).type)[0].bits == 64;
+                                        leaf_from(*value_of(caller.plan, transfer.source).type, 0).bits == 64;
                 if (transfer.content != Content::value || is_unboxed) continue;
                 if (transfer.source != reading.reader) ++crossed_transfers;
                 checks += fmt::format("expect({}, (char *)&p{} + {}, {}, {}, {});", number, reading.reader.index,

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "compare/diff.hpp"
+#include "compare/pairing.hpp"
 #include "declaration/places.hpp"
 #include "import/importing.hpp"
 #include "lower/register_names.hpp"
@@ -202,8 +202,8 @@ TEST(Custom, AgreesWithTheConventionsThatItCanImitate) {
         const Call real = call_on(row.target, row.text);
         const Call imitation = call_on(row.target, row.expected);
         EXPECT_EQ(summary(imitation), summary(real));
-        EXPECT_TRUE(diff_calls(real, imitation).is_compatible()) << row.text;
-        EXPECT_TRUE(diff_calls(imitation, real).is_compatible()) << row.text;
+        EXPECT_TRUE(compare_calls(real, imitation).is_compatible()) << row.text;
+        EXPECT_TRUE(compare_calls(imitation, real).is_compatible()) << row.text;
     }
 }
 

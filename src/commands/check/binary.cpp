@@ -2,105 +2,106 @@
 
 #include <filesystem>
 
-#include "commands/check/corrections.hpp"
 #include "commands/check/dependencies.hpp"
 #include "commands/check/described.hpp"
 #include "commands/check/exports.hpp"
 #include "commands/check/signatures.hpp"
 #include "commands/check/witness.hpp"
+#include "common/input_error.hpp"
 
 namespace convoke::check {
 namespace {
 
 using fmt::format;
 
-bool is_same_parameter(const MangledType& one, const MangledType& other) { return one.text == other.text; }
-
 class BinaryWitness : public Witness {
 public:
-    BinaryWitness(const Binary& binary, std::span<const Caller> declarations, const Target& target,
-                  const Against& against)
+    BinaryWitness(const Binary& binary, const Question& question)
         : binary_(binary),
           file_(std::filesystem::path(binary.path()).filename()),
-          target_(target),
-          against_(against),
-          exports_(binary, declarations, target),
-          libraries_(against.libraries.begin(), against.libraries.end()) {
+          question_(question),
+          exports_(binary, question.imports, question.target),
+          libraries_(question.libraries.begin(), question.libraries.end()) {
         Shares shares;
-        for (const Caller& declared : declarations) {
-            Share& share =
-                declared.import ? shares[declared.import->syntax.library] : headers_[declared.call.function.file];
+        for (const Import& declared : question.imports) {
+            const Declaration& function = declared.call.function;
+            if (!function.needs_symbol || !function.is_public) continue;
+            Share& share = declared.library.empty() ? headers_[function.file] : shares[declared.library];
             share.all += 1;
             share.found += exports_.find(declared) ? 1 : 0;
         }
         if (!libraries_.empty() || shares.empty()) return;
-        libraries_ = libraries_of(binary, shares, target);
+        libraries_ = libraries_of(binary, shares, question.target);
         // With one library in the assembly, what it misspells shows as well as what it finds.
-        const auto is_meant = [&](const Caller& declared) {
-            return exports_.find(declared) || !exports_.namesakes(declared).empty() || !suggest(declared).empty();
+        const auto is_meant = [&](const Import& declared) {
+            return exports_.find(declared) || !exports_.namesakes(declared).empty() || !suggest(declared).name.empty();
         };
-        if (shares.size() == 1 && std::ranges::any_of(declarations, is_meant)) libraries_.insert(shares.begin()->first);
+        if (shares.size() == 1 && std::ranges::any_of(question.imports, is_meant))
+            libraries_.insert(shares.begin()->first);
     }
 
-    std::optional<Verdict> examine(const Caller& declared) override {
-        if (declared.import && !libraries_.contains(declared.import->syntax.library)) return std::nullopt;
+    std::optional<Verdict> examine(const Import& declared) override {
+        if (!declared.library.empty() && !libraries_.contains(declared.library)) return std::nullopt;
         std::optional<Sighting> sighting = exports_.find(declared);
         return sighting ? std::optional(examine(declared, *sighting)) : std::nullopt;
     }
 
-    std::optional<Verdict> examine_absence(const Caller& declared) override {
+    std::optional<Verdict> examine_absence(const Import& declared) override {
         const Declaration& function = declared.call.function;
-        const bool is_ours = declared.import
-                                 ? libraries_.contains(declared.import->syntax.library)
-                                 : declared.is_expected || (!function.is_system && headers_[function.file].is_most());
+        const Binding::Lookup lookup = declared.binding.lookup();
+        // A private method may well be missing, since nobody else can call it.
+        const bool is_ours = !declared.library.empty()
+                                 ? libraries_.contains(declared.library)
+                                 : declared.is_expected ||
+                                       (!function.is_system && function.is_public && headers_[function.file].is_most());
         if (!is_ours || !function.needs_symbol) return std::nullopt;
-        const bool is_plainly_named = declared.import && binary_.format() == FileFormat::coff;
+        const bool is_plainly_named = lookup.is_at_run_time && binary_.format() == FileFormat::coff;
         if (function.declaration.empty() || (!declared.call.is_lowered() && !is_plainly_named)) {
             return Verdict{.undecided = function.error};
         }
-        if (!dependencies_) dependencies_ = find_dependencies(binary_, target_, declared.import.has_value());
+        if (!dependencies_) dependencies_ = find_dependencies(binary_, question_.target, lookup.is_at_run_time);
         for (const Binary& other : dependencies_->found) {
             const Symbol* symbol = other.find(declared.call.symbol);
             if (symbol == nullptr || symbol->visibility != Visibility::exported) continue;
-            return examine(declared,
-                           {.binary = other, .symbol = *symbol, .is_caller_managed = declared.import.has_value()});
+            return examine(declared, {.binary = other, .symbol = *symbol, .lookup = lookup});
         }
         const Symbol* unexported = exports_.find_unexported(declared);
         if (unexported != nullptr && unexported->visibility == Visibility::undefined) {
             return Verdict{.undecided = format("{} takes it from another library", file_)};
         }
-        const std::string wanted = declared.import ? declared.import->syntax.entry_point : declared.call.symbol;
         Problem problem{ProblemKind::missing, "symbol",
-                        format("{} does not export {}, so {}", file_, wanted, failure_of(declared))};
+                        format("{} does not export {}, so {}", file_, declared.symbol, lookup.failure)};
         if (const std::vector<const Symbol*> namesakes = exports_.namesakes(declared); !namesakes.empty()) {
             explain_namesakes(problem, declared, namesakes);
         } else if (unexported != nullptr) {
             problem.evidence = {format("{} defines {}, and keeps it to itself.", file_, unexported->name)};
-            problem.advice =
+            problem.fix.advice =
                 "Export it from the library: with __declspec(dllexport) or default visibility, and without static.";
-        } else if (const std::string near = suggest(declared); !near.empty()) {
-            problem.message += format("; the nearest name is {}", near);
-            problem.evidence = {format("{} exports {}.", file_, exports_.named(near).name)};
-            if (!demangle(near) || declared.import) problem.corrected = Corrector(declared).renamed(near);
-            problem.advice =
-                "Check that this is the function meant, and that the library is the version that the declarations are "
-                "for.";
-        } else if (!dependencies_->absent.empty()) {
+        } else if (const NearName near = suggest(declared); !dependencies_->absent.empty() && !near.is_slip) {
             return Verdict{.undecided = format("{} lacks it, and loads {}, which is not at hand", file_,
                                                dependencies_->absent[0])};
+        } else if (!near.name.empty()) {
+            problem.message += format("; the nearest name is {}", near.name);
+            problem.evidence = {format("{} exports {}.", file_, exports_.named(near.name).name)};
+            problem.fix = near.is_same_function
+                              ? declared.binding.fix_symbol(declared, near.name)
+                              : Fix{.advice = format("Check whether {} is the function meant, and that the library is "
+                                                     "the version that the declarations are for.",
+                                                     near.name)};
         } else {
             problem.evidence = {format("None of its {} functions has a name like it.", exports_.names().size())};
-            problem.advice =
-                "Use a build of the library that has it, add the library that does with --against, or remove the "
-                "declaration.";
+            problem.fix.advice = format(
+                "Use a build of the library that has it, add the library that does with {}, or remove the declaration.",
+                setting_name(Setting::against));
         }
         return Verdict{{problem}};
     }
 
 private:
-    Verdict examine(const Caller& declared, Sighting sighting) {
+    Verdict examine(const Import& declared, Sighting sighting) {
         if (!declared.call.is_lowered()) return Verdict{.undecided = declared.call.function.error};
-        if (!declared.call.function.has_prototype) return Verdict{.undecided = "in C, `()` leaves the parameters open"};
+        if (!declared.call.function.has_prototype && declared.call.function.params.empty())
+            return Verdict{.undecided = "in C, `()` leaves the parameters open"};
 
         const Evidence evidence = sighting.binary.evidence(sighting.symbol);
         if (evidence.debug && evidence.debug->error == foreign_convention) return {.undecided = evidence.debug->error};
@@ -128,8 +129,8 @@ private:
         return *verdict;
     }
 
-    std::string suggest(const Caller& declared) {
-        return ++suggestions_ <= max_suggestions ? nearest(declared, exports_.names(), UINT_MAX) : "";
+    NearName suggest(const Import& declared) {
+        return ++suggestions_ <= max_suggestions ? nearest(declared, exports_.names()) : NearName{};
     }
 
     /// The caller's own target, but for what the file shows for certain.
@@ -146,37 +147,21 @@ private:
     }
 
     /// The library is taken to be built from the same declaration, by its own rules.
-    std::optional<Verdict> hold_against_rebuilt(const Caller& declared, const Sighting& sighting,
+    std::optional<Verdict> hold_against_rebuilt(const Import& declared, const Sighting& sighting,
                                                 const Target& built_for) {
-        const Declaration& bound = declared.call.function;
-        const bool has_other_floats = built_for.float_abi != bound.target.float_abi;
-        if (built_for == bound.target || (declared.import && !has_other_floats)) return std::nullopt;
-        Declaration native = bound;
-        native.target = built_for;
-        if (!declared.import) {
-            const auto [entry, is_new] = rebuilt_.try_emplace(built_for.name);
-            for (Declaration& function : is_new ? against_.redeclare(built_for) : std::vector<Declaration>()) {
-                entry->second.emplace(function.declaration, std::move(function));
-            }
-            const auto found = entry->second.find(bound.declaration);
-            if (found != entry->second.end()) native = found->second;
-        }
-        const Call call = plan_call(native);
+        if (built_for == declared.call.function.target) return std::nullopt;
+        const std::optional<Declaration> native = declared.binding.as_built_for(declared, built_for);
+        if (!native) return std::nullopt;
+        const Call call = plan_call(*native);
         if (!call.is_lowered() || !contradictions(call, sighting).empty()) return std::nullopt;
         Verdict verdict = hold_against_signature(
-            declared, native, format("{} is built for {}, whose rules differ for", file_, built_for.name), sound_);
-        if (verdict.problems.empty()) return std::nullopt;
-        native.signature.convention = call.plan.convention;
-        for (Problem& problem : verdict.problems) {
-            if (has_other_floats && !declared.import) problem.corrected = write_prototype(native) + ";";
-        }
-        return verdict;
+            declared, *native, format("{} is built for {}, whose rules differ for", file_, built_for.name), sound_);
+        return verdict.problems.empty() ? std::nullopt : std::optional(verdict);
     }
 
-    /// With no --target the caller is built as the library was, and the file may not say how that was.
-    [[nodiscard]] bool fits_another_compiler(const Caller& declared, const Sighting& sighting) const {
-        if (!against_.is_compiler_open || declared.import || contradictions(declared.call, sighting).empty())
-            return false;
+    /// Where no target is named the caller is built as the library was, and the file may not say how that was.
+    [[nodiscard]] bool fits_another_compiler(const Import& declared, const Sighting& sighting) const {
+        if (!question_.is_compiler_open || contradictions(declared.call, sighting).empty()) return false;
         Declaration function = declared.call.function;
         const Target own = function.target;
         return std::ranges::any_of(targets, [&](const Target& target) {
@@ -196,7 +181,7 @@ private:
                                     const Call& call) {
         const bool callee_may_pop = call.function.target.architecture == Architecture::x86_32;
         const bool is_decorated = sighting.name && sighting.name->argument_bytes;
-        if (sighting.symbol.name.starts_with('?') && (!described.candidates.empty() || !sighting.is_caller_managed))
+        if (sighting.symbol.name.starts_with('?') && (!described.candidates.empty() || sighting.lookup.is_by_compiler))
             return {};
         const bool is_described = !described.candidates.empty() && (!callee_may_pop || is_decorated);
         if (!evidence.code) return is_decorated || is_described ? "" : evidence.no_code;
@@ -206,54 +191,42 @@ private:
         return evidence.debug && evidence.debug->error.empty() ? "" : doubt_about_result(call, *evidence.code);
     }
 
-    void explain_namesakes(Problem& problem, const Caller& declared, std::span<const Symbol* const> namesakes) const {
+    void explain_namesakes(Problem& problem, const Import& declared, std::span<const Symbol* const> namesakes) const {
         for (const Symbol* symbol : namesakes.first(std::min<std::size_t>(namesakes.size(), 4))) {
             const std::optional<SymbolName> cxx = demangle(symbol->name);
             problem.evidence.push_back(
                 format("{} exports {}{}.", file_, symbol->name, cxx ? ", which is " + cxx->declaration : ""));
         }
-        const Symbol& symbol = *namesakes.front();
-        const std::optional<SymbolName> has = demangle(symbol.name);
-        const std::optional<SymbolName> wants = demangle(lookup_names(declared).back());
+        const Binding::Lookup lookup = declared.binding.lookup();
+        const std::optional<SymbolName> wants = demangle(declared.names.back());
+        const auto has_other_convention = [&](const Symbol* symbol) {
+            const std::optional<SymbolName> has = demangle(symbol->name);
+            return lookup.is_by_compiler && has && wants &&
+                   symbol->name.starts_with('?') == declared.symbol.starts_with('?') &&
+                   differ_in_convention_alone(*has, *wants);
+        };
+        const auto twin = std::ranges::find_if(namesakes, has_other_convention);
+        const Symbol& symbol = twin != namesakes.end() ? **twin : *namesakes.front();
+        if (twin != namesakes.end()) problem.kind = ProblemKind::convention;
         problem.message += format("; the nearest name is {}", symbol.name);
-        if (declared.import) {
-            problem.corrected =
-                Corrector(declared).renamed(symbol.is_export_name ? symbol.name : exports_.plain_name(symbol));
-            if (has && !wants)
-                problem.advice = "Or declare it extern \"C\" in the library, which gives it one name everywhere.";
-        } else if (!has) {
-            if (wants) problem.corrected = format("extern \"C\" {};", declared.call.function.declaration);
-            problem.advice = wants ? "The library's function has C linkage." : "Link to the name that the library has.";
-        } else if (!wants) {
-            problem.advice =
-                "The library's function has C++ linkage. Declare it extern \"C\" there, or call it from C++.";
-        } else if (symbol.name.starts_with('?') != declared.call.symbol.starts_with('?')) {
-            problem.advice =
-                "MinGW and MSVC name C++ functions differently. Build both sides with one of them, or use extern "
-                "\"C\".";
-        } else if (has->convention != wants->convention &&
-                   std::ranges::equal(has->params, wants->params, is_same_parameter)) {
-            Declaration function = declared.call.function;
-            function.signature.convention = has->convention;
-            problem.kind = ProblemKind::convention;
-            problem.corrected = write_prototype(function) + ";";
-        } else {
-            problem.corrected = has->result ? has->declaration + ";"
-                                            : format("{} {};", declared.call.function.result_type, has->declaration);
-        }
+        // Any one of several overloads may be another function.
+        problem.fix =
+            twin == namesakes.end() && namesakes.size() > 1
+                ? Fix{.advice = format("The library has {} functions of that name. Declare the one that is meant.",
+                                       namesakes.size())}
+                : declared.binding.fix_symbol(declared,
+                                              symbol.is_export_name ? symbol.name : exports_.plain_name(symbol));
     }
 
     const Binary& binary_;
     std::string file_;
-    Target target_;
-    const Against& against_;
+    const Question& question_;
     Exports exports_;
     /// Opened when the first name is not found.
     std::optional<Dependencies> dependencies_;
     std::set<std::string> libraries_;
     /// The functions of each header that the source includes.
     Shares headers_;
-    std::map<std::string_view, std::map<std::string, Declaration>> rebuilt_;
     SoundPairs sound_;
     /// `sound_` knows types by their address.
     std::vector<Described> kept_;
@@ -262,9 +235,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Witness> binary_witness(const Binary& binary, std::span<const Caller> declarations,
-                                        const Target& target, const Against& against) {
-    return std::make_unique<BinaryWitness>(binary, declarations, target, against);
+std::unique_ptr<Witness> binary_witness(const Binary& binary, const Question& question) {
+    return std::make_unique<BinaryWitness>(binary, question);
 }
 
 }  // namespace convoke::check

@@ -1,184 +1,143 @@
 #include "commands/check/check.hpp"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringExtras.h>
+#include <fmt/ranges.h>
 
+#include <filesystem>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "commands/check/witness.hpp"
 #include "common/input_error.hpp"
+#include "common/suggest.hpp"
+#include "import/c_binding.hpp"
+#include "import/target_flags.hpp"
+#include "import/dotnet/binding.hpp"
+#include "import/target_names.hpp"
 
 namespace convoke {
 namespace {
 
-using check::Verdict;
-using Witnesses = std::vector<std::unique_ptr<check::Witness>>;
+using fmt::format;
 
-Site site_of(const Caller& declared) {
-    const Declaration& function = declared.call.function;
-    return {function.name, declared.import ? declared.import->owner + "." + function.name : function.name,
-            function.declaration, function.file, function.line};
+std::unique_ptr<Binding> open_declarations(const CheckRequest& request) {
+    const auto& [path, source] = request.declarations;
+    if (path.ends_with(".cs") || path.ends_with(".csproj"))
+        throw InputError(format("{} is C# source. Build it, and give the assembly.", path));
+    if (source) return c_binding(*source, request.selection);
+    if (auto assembly = dotnet::open_binding(path, request.references, request.selection.names)) return assembly;
+    throw InputError(
+        format("{} is a native binary, not a .NET assembly. Give it after {}, and its header or a binding first.", path,
+               setting_name(Setting::against)));
 }
 
-/// Problems outrank agreement, and agreement outranks silence. Of equals the first stays, so a header
-/// speaks before a binary.
-void weigh(std::optional<Verdict>& best, std::optional<Verdict> next) {
-    const auto rank = [](const Verdict& verdict) {
-        return !verdict.problems.empty() ? 2 : verdict.undecided.empty() ? 1 : 0;
-    };
-    if (next && (!best || rank(*next) > rank(*best))) best = std::move(next);
-}
-
-std::optional<Verdict> examine(const Caller& declared, const Witnesses& headers, const Witnesses& binaries) {
-    std::optional<Verdict> declared_as;
-    std::optional<Verdict> built_as;
-    for (const auto& header : headers) weigh(declared_as, header->examine(declared));
-    for (const auto& binary : binaries) weigh(built_as, binary->examine(declared));
-    if (!built_as) {
-        for (const auto& binary : binaries) {
-            std::optional<Verdict> absence = binary->examine_absence(declared);
-            // One file that may have it from elsewhere keeps the others from calling it missing.
-            if (absence && absence->problems.empty()) built_as.reset();
-            const bool is_open = built_as && built_as->problems.empty();
-            if (!is_open) weigh(built_as, std::move(absence));
+std::vector<Binary> open_binaries(std::span<const CheckInput> files) {
+    std::vector<Binary> binaries;
+    for (const auto& [path, source] : files) {
+        if (source) continue;
+        for (Binary& binary : Binary::open(path)) binaries.push_back(std::move(binary));
+        if (binaries.back().symbols().empty() && dotnet::open_binding(path) != nullptr) {
+            throw InputError(
+                format("{} is a .NET assembly. Give it first, and the native library or its header after {}.", path,
+                       setting_name(Setting::against)));
         }
-        if (declared_as && built_as) {
-            std::ranges::move(declared_as->problems, std::back_inserter(built_as->problems));
-            declared_as->problems.clear();
+        const std::span<const Member> members = binaries.back().members();
+        const auto other = std::ranges::find_if(members, [](const Member& one) { return !one.other_system.empty(); });
+        if (!binaries.back().target() || other != members.end()) {
+            throw InputError(format(
+                "{} is for {}, in an ABI that Convoke has no target for. `convoke targets` lists those that it has.",
+                path, (other != members.end() ? *other : members.front()).platform()));
         }
     }
-    weigh(declared_as, std::move(built_as));
-    if (declared_as) return declared_as;
-    for (const auto& header : headers) weigh(declared_as, header->examine_absence(declared));
-    return declared_as;
+    return binaries;
 }
 
-std::string single_spaced(llvm::StringRef line) {
-    llvm::SmallVector<llvm::StringRef> words;
-    llvm::SplitString(line, words);
-    return llvm::join(words, " ");
+/// One caller for each platform, built as the first file is that shows how it was.
+std::vector<Target> platforms_of(std::span<const Binary> binaries, const CheckRequest& request) {
+    std::map<std::pair<Architecture, System>, const Binary*> models;
+    for (const Binary& binary : binaries) {
+        const Binary*& model = models[{binary.target()->architecture, binary.target()->system}];
+        if (model == nullptr || (!model->knows_compiler() && binary.knows_compiler())) model = &binary;
+    }
+    std::vector<Target> found;
+    found.reserve(models.size());
+    for (const auto& [platform, model] : models)
+        found.push_back(built_by(request.compiler, target_under_flags(request.first_source(), *find_target(model->target()->name))));
+    return found;
+}
+
+std::vector<Target> choose_targets(const CheckRequest& request, const Binding& binding,
+                                   std::span<const Binary> binaries) {
+    const bool has_header =
+        std::ranges::any_of(request.against, [](const CheckInput& file) { return file.source.has_value(); });
+    std::vector<Target> chosen;
+    for (const Target& target : request.are_targets_named || binaries.empty() ? request.targets : platforms_of(binaries, request)) {
+        std::string obstacle = binding.obstacle(target);
+        if (obstacle.empty() && !has_header &&
+            std::ranges::none_of(binaries, [&](const Binary& binary) { return check::serves(binary, target); })) {
+            obstacle = format("{} is for {}, so code for {} cannot call it", binaries[0].path(),
+                              binaries[0].target()->name, target.name);
+        }
+        if (!obstacle.empty() && !request.takes_any_target)
+            throw InputError(
+                format("{}. Choose another {}, or leave it out.", obstacle, setting_name(Setting::target)));
+        if (obstacle.empty() && std::ranges::count(chosen, target) == 0) chosen.push_back(target);
+    }
+    return chosen;
+}
+
+void require_libraries(const CheckRequest& request, const std::set<std::string>& imported) {
+    const std::vector<std::string> known(imported.begin(), imported.end());
+    for (const std::string& name : request.libraries) {
+        if (known.empty() || imported.contains(name)) continue;
+        throw InputError(format("{} imports no library '{}'.{} Its libraries are {}.", request.declarations.path, name,
+                                did_you_mean(name, known), fmt::join(known, ", ")));
+    }
 }
 
 }  // namespace
 
-std::string check::sentence_of(std::span<const std::string> clauses) {
-    constexpr std::size_t shown = 3;
-    const std::string text = llvm::join(clauses.first(std::min(clauses.size(), shown)), "; ");
-    return clauses.size() <= shown ? text : fmt::format("{}; and {} more", text, clauses.size() - shown);
+Source CheckRequest::first_source() const {
+    const auto header = std::ranges::find_if(against, [](const CheckInput& file) { return file.source.has_value(); });
+    return (declarations.source || header == against.end() ? declarations : *header).source.value_or(Source{});
 }
 
-std::size_t CheckReport::total(std::size_t Tally::* count) const {
-    return std::transform_reduce(tallies.begin(), tallies.end(), std::size_t{0}, std::plus(), std::mem_fn(count));
-}
+bool is_source(const std::string& path) { return dotnet::open_binding(path) == nullptr && !Binary::is_binary(path); }
 
-std::size_t CheckReport::accepted() const {
-    return static_cast<std::size_t>(std::ranges::count_if(findings, &CheckFinding::is_accepted));
-}
-
-bool serves(const Binary& binary, const Target& target) {
-    const FileFormat format = target.system == System::windows ? FileFormat::coff
-                              : target.system == System::apple ? FileFormat::mach_o
-                                                               : FileFormat::elf;
-    return binary.format() == format && std::ranges::any_of(binary.members(), [&](const Member& member) {
-               return member.target && member.target->architecture == target.architecture;
-           });
-}
-
-void check_declarations(std::span<const Caller> declarations, const Target& target, const Against& against,
-                        CheckReport& report) {
-    Witnesses headers;
-    Witnesses binaries;
-    for (const Header& header : against.headers)
-        headers.push_back(check::header_witness(header, declarations, target, against));
-    for (const Binary* binary : against.binaries)
-        binaries.push_back(check::binary_witness(*binary, declarations, target, against));
-
-    std::multimap<Site, std::size_t> earlier;
-    for (std::size_t index = 0; index < report.findings.size(); ++index)
-        earlier.emplace(report.findings[index].site, index);
-
-    Tally tally{target.name};
-    for (const Caller& declared : declarations) {
-        if (against.progress) against.progress(static_cast<std::size_t>(&declared - declarations.data()));
-        const bool is_wanted = !declared.import || against.libraries.empty() ||
-                               std::ranges::count(against.libraries, declared.import->syntax.library) != 0;
-        std::optional<Verdict> verdict = is_wanted ? examine(declared, headers, binaries) : std::nullopt;
-        if (!verdict) {
-            ++tally.elsewhere;
-            continue;
+CheckReport run_check(const CheckRequest& request) {
+    const std::unique_ptr<Binding> binding = open_declarations(request);
+    const std::vector<Binary> binaries = open_binaries(request.against);
+    std::set<std::string> libraries;
+    CheckReport report;
+    for (const Target& target : choose_targets(request, *binding, binaries)) {
+        const auto is_served = [&](const Binary& binary) { return check::serves(binary, target); };
+        const check::Question question{binding->read(target), target, request.libraries,
+                                       !request.are_targets_named && !request.compiler && binding->lookup().is_by_compiler,
+                                       std::ranges::any_of(binaries, is_served)};
+        for (const Import& import : question.imports) {
+            if (!import.library.empty()) libraries.insert(import.library);
         }
-        const Site site = site_of(declared);
-        for (std::string& note : verdict->notes) report.notes.push_back({site, target.name, std::move(note)});
-        const bool is_open = verdict->problems.empty() && !verdict->undecided.empty();
-        ++(is_open ? tally.undecided : verdict->problems.empty() ? tally.agreeing : tally.faulty);
-        if (is_open) report.undecided.push_back({site, target.name, std::move(verdict->undecided)});
-        for (Problem& problem : verdict->problems) {
-            const auto [first, last] = earlier.equal_range(site);
-            const auto same = std::find_if(
-                first, last, [&](const auto& entry) { return report.findings[entry.second].problem == problem; });
-            if (same != last) {
-                report.findings[same->second].targets.push_back(target.name);
-            } else {
-                report.findings.push_back({site, std::move(problem), {target.name}});
-            }
+        require_libraries(request, libraries);
+        const Target built_for = built_by(request.against_compiler, request.against_target.value_or(target));
+        std::vector<std::unique_ptr<check::Witness>> headers;
+        std::vector<std::unique_ptr<check::Witness>> libraries_at_hand;
+        for (const auto& [path, header] : request.against) {
+            if (!header) continue;
+            headers.push_back(check::header_witness(header->path.empty() ? "the header" : header->path,
+                                                    import_named(*header, {.all = true}, built_for), question));
         }
-    }
-    report.tallies.push_back(tally);
-}
-
-std::string baseline_entry(const CheckFinding& finding, std::string_view target) {
-    std::string entry = fmt::format("{} {} {} {}", name_of(finding.problem.kind), finding.site.qualified,
-                                    finding.problem.subject, target);
-    std::ranges::replace(entry, '#', '_');
-    return single_spaced(entry);
-}
-
-std::string write_baseline(const CheckReport& report) {
-    std::set<std::string> entries;
-    for (const CheckFinding& finding : report.findings) {
-        for (const std::string_view target : finding.targets) entries.insert(baseline_entry(finding, target) + "\n");
-    }
-    return "# Findings that `convoke check --baseline` accepts: kind, function, subject and target.\n" +
-           llvm::join(entries, "");
-}
-
-void accept_baseline(CheckReport& report, std::string_view baseline, std::string_view path) {
-    std::set<std::string> listed;
-    std::size_t number = 0;
-    for (const llvm::StringRef line : llvm::split(baseline, '\n')) {
-        ++number;
-        const std::string entry = single_spaced(line.split('#').first);
-        if (entry.empty()) continue;
-        if (std::ranges::count(problem_kinds, entry.substr(0, entry.find(' '))) == 0 ||
-            std::ranges::count(entry, ' ') < 3) {
-            throw InputError(
-                fmt::format("{}:{}: a baseline's line is a kind, a function, a subject and a target. "
-                            "--write-baseline FILE writes such a file.",
-                            path, number));
+        for (const Binary& binary : binaries) {
+            if (is_served(binary)) libraries_at_hand.push_back(check::binary_witness(binary, question));
         }
-        listed.insert(entry);
+        check::examine_imports(question, headers, libraries_at_hand, report);
     }
-
-    std::set<std::string> unused = listed;
-    std::vector<CheckFinding> findings;
-    for (const CheckFinding& finding : report.findings) {
-        for (const bool is_accepted : {false, true}) {
-            CheckFinding part{finding.site, finding.problem, {}, is_accepted};
-            for (const std::string_view target : finding.targets) {
-                const std::string entry = baseline_entry(finding, target);
-                unused.erase(entry);
-                if (listed.contains(entry) == is_accepted) part.targets.push_back(target);
-            }
-            if (!part.targets.empty()) findings.push_back(std::move(part));
-        }
-    }
-    report.findings = std::move(findings);
-    for (const std::string& entry : unused) {
-        const auto is_of = [&](const Tally& tally) { return entry.substr(entry.rfind(' ') + 1) == tally.target; };
-        if (std::ranges::any_of(report.tallies, is_of)) report.stale.push_back(entry);
-    }
+    if (report.checked() != 0 || !report.undecided.empty()) return report;
+    const std::string files = format("the files after {}", setting_name(Setting::against));
+    if (libraries.empty())
+        throw InputError(format("none of the declared functions is in {}. Check that they belong together.", files));
+    throw InputError(
+        format("none of the imports of {} is from {}. It imports from {}; {} says which one the files stand for.",
+               request.declarations.path, files, fmt::join(libraries, ", "), setting_usage(Setting::library)));
 }
 
 }  // namespace convoke

@@ -6,6 +6,7 @@
 
 #include "compare/diff.hpp"
 #include "compare/layout.hpp"
+#include "compare/leaves.hpp"
 #include "compare/remarks.hpp"
 #include "compare/wire.hpp"
 #include "declaration/places.hpp"
@@ -60,9 +61,7 @@ private:
         // Found by its full name, a function may take the same bytes in other parameters.
         if (!sighting_.must_match_name && (sighting_.code ? sighting_.code->callee_pops.has_value() : !is_other))
             return;
-        const std::string_view effect = !sighting_.must_match_name    ? "the two sides pop differently"
-                                        : sighting_.is_caller_managed ? "the call throws EntryPointNotFoundException"
-                                                                      : "the program does not link";
+        const std::string_view effect = sighting_.must_match_name ? sighting_.lookup.failure : "the two sides pop differently";
         const std::string belief =
             is_other ? format("{} where the declaration is {}", name_of(name.convention), name_of(plan_.convention))
                      : format("{} bytes of arguments where the declaration has {}", name.argument_bytes.value_or(0),
@@ -116,7 +115,7 @@ private:
             return;
         }
         const bool is_widened = value.pieces()[0].extension != Extension::none;
-        const std::uint32_t valid = is_widened ? plan_.facts.extends_to : sighting_.is_caller_managed ? 4 : 0;
+        const std::uint32_t valid = is_widened ? plan_.facts.extends_to : call_.function.widens_integers ? 4 : 0;
         if (read.size > std::max(size, valid)) {
             out_.push_back({Of::argument, label,
                             format("{}, and the code uses {} bytes of {}, of which {} are garbage", sent, read.size,
@@ -144,7 +143,7 @@ private:
             const auto is_pointer = [&](const Read& read) { return is_at(read, result.pieces()[0]); };
             const bool is_ignored = code.is_complete && std::ranges::none_of(code.reads, is_pointer) &&
                                     !(code.returned_argument && is_pointer(*code.returned_argument));
-            if (result.mode == Mode::indirect_copy && is_ignored && !leaves_of(*result.type).empty()) {
+            if (result.mode == Mode::indirect_copy && is_ignored && holds_data(*result.type)) {
                 add(format(
                     "the result stays garbage: the code never uses the hidden pointer that the caller passes in {}",
                     place_names(result, target_.architecture)));
@@ -155,8 +154,8 @@ private:
         const auto is_unset = [&](const Piece& piece) { return holds_no_result(piece.reg, code); };
         const auto unset = std::ranges::find_if(result.pieces(), is_unset);
         // A struct may come back half filled, as an empty optional does.
-        const bool matters = is_scalar(*result.type) ||
-                             (std::ranges::all_of(result.pieces(), is_unset) && !leaves_of(*result.type).empty());
+        const bool matters =
+            is_scalar(*result.type) || (std::ranges::all_of(result.pieces(), is_unset) && holds_data(*result.type));
         if (unset != result.pieces().end() && matters) {
             add(format("the result is garbage: the caller reads {}, which the code does not set",
                        place_name(*unset, target_.architecture)));
@@ -192,14 +191,14 @@ bool is_settled_by_name(const Call& call, const Sighting& sighting) {
     const Signature& signature = call.function.signature;
     // The name has no layouts, and no sign of a virtual base.
     return sighting.symbol.name.starts_with('?') && sighting.symbol.name == call.symbol &&
-           !sighting.is_caller_managed && signature.kind != FunctionKind::constructor &&
+           sighting.lookup.is_by_compiler && signature.kind != FunctionKind::constructor &&
            !signature.result->is_record() && std::ranges::none_of(signature.params, &Type::is_record);
 }
 
 std::string doubt_about_result(const Call& call, const CodeEvidence& code) {
     const Value& result = call.plan.result;
     const Target& target = call.function.target;
-    if (result.piece_count == 0 || code.never_returns || leaves_of(*result.type).empty()) return {};
+    if (result.piece_count == 0 || code.never_returns || !holds_data(*result.type)) return {};
     const auto is_set = [&](const Piece& piece) {
         if (result.is_indirect())
             return std::ranges::any_of(code.reads, [&](const Read& read) { return is_at(read, piece); });

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "commands/check/verdict.hpp"
+#include "binary/binary.hpp"
+#include "commands/check/report.hpp"
 #include "lower/fit.hpp"
 #include "symbols/name.hpp"
 
@@ -19,7 +20,7 @@ struct Sighting {
     std::optional<CodeEvidence> code{};
     /// What the symbol's decoration says, if anything.
     std::optional<SymbolName> name{};
-    bool is_caller_managed = false;
+    Binding::Lookup lookup{};
     /// The caller derives the decorated name from its declaration, so another decoration is not found.
     bool must_match_name = false;
 };
@@ -70,6 +71,6 @@ std::string what_code_leaves_open(const Call& call, const Sighting& sighting);
 std::optional<Call> repair(const Call& declared, const Sighting& sighting);
 
 /// The contradictions as problems, with a repaired declaration.
-Verdict hold_against_code(const Caller& declared, const Sighting& sighting);
+Verdict hold_against_code(const Import& declared, const Sighting& sighting);
 
 }  // namespace convoke::check

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <set>
 
-#include "commands/check/check.hpp"
+#include "commands/check/witness.hpp"
 
 namespace convoke::check {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "commands/check/corrections.hpp"
 #include "compare/layout.hpp"
+#include "declaration/prototype.hpp"
 #include "import/symbol.hpp"
 #include "lower/conventions.hpp"
 
@@ -13,7 +13,6 @@ namespace {
 /// Nothing when no convention makes the signature fit the code.
 std::optional<Declaration> with_fitting_convention(Declaration function, const Call& declared, Sighting sighting) {
     sighting.must_match_name = true;
-    sighting.is_caller_managed = false;
     std::vector<Convention> conventions{function.signature.convention};
     if (conventions[0] == Convention::unspecified) {
         conventions = {declared.plan.convention};
@@ -72,7 +71,7 @@ std::vector<Declaration> readings_of(const Declaration& named, const Declaration
 
 }  // namespace
 
-Described describe_function(const Caller& declared, const Sighting& sighting, const std::optional<Declaration>& debug,
+Described describe_function(const Import& declared, const Sighting& sighting, const std::optional<Declaration>& debug,
                             const Target& built_for) {
     const Declaration& bound = declared.call.function;
     Described described;
@@ -80,7 +79,7 @@ Described describe_function(const Caller& declared, const Sighting& sighting, co
     if (debug && debug->error.empty()) {
         described.source = fmt::format("The debug information of {} has", sighting.binary.path());
         readings = {function_of(*debug, bound, built_for)};
-    } else if (declared.import) {
+    } else if (!declared.binding.lookup().is_by_compiler) {
         const SymbolReport report = explain_symbol(sighting.symbol.name, built_for, true);
         if (!report.call || report.target.architecture != built_for.architecture) return {};
         described.source = fmt::format("The name {} stands for", sighting.symbol.name);

@@ -13,7 +13,7 @@ struct Described {
 
 /// From debug information, or else from a C++ name. Where neither records the convention, it is the
 /// declared one unless the code contradicts that.
-Described describe_function(const Caller& declared, const Sighting& sighting, const std::optional<Declaration>& debug,
+Described describe_function(const Import& declared, const Sighting& sighting, const std::optional<Declaration>& debug,
                             const Target& built_for);
 
 }  // namespace convoke::check

@@ -2,7 +2,7 @@
 
 namespace convoke::check {
 
-Exports::Exports(const Binary& binary, std::span<const Caller> declarations, const Target& target)
+Exports::Exports(const Binary& binary, std::span<const Import> declarations, const Target& target)
     : binary_(binary), target_(target) {
     for (const Symbol& symbol : binary.symbols()) {
         const std::optional<Target>& built_for = binary.members()[symbol.member].target;
@@ -18,7 +18,7 @@ Exports::Exports(const Binary& binary, std::span<const Caller> declarations, con
         // MinGW exports `_f@8` for a function that is itself called `_f`.
         if (symbol.is_export_name && symbol.name.starts_with("_" + name + "@")) by_name_.emplace("_" + name, &symbol);
     }
-    for (const Caller& declared : declarations) {
+    for (const Import& declared : declarations) {
         if (const std::optional<Sighting> found = find(declared)) bound_.insert(&found->symbol);
     }
 }
@@ -38,14 +38,14 @@ std::string Exports::plain_name(const Symbol& symbol) const {
     return std::string(symbol.is_export_name && symbol.name.starts_with("_Z") ? "_" : "").append(plain->name);
 }
 
-std::optional<Sighting> Exports::find(const Caller& declared) const {
-    const bool is_managed = declared.import.has_value();
+std::optional<Sighting> Exports::find(const Import& declared) const {
+    const Binding::Lookup lookup = declared.binding.lookup();
     const auto sight = [&](const Symbol& symbol, bool must_match_name) {
-        return Sighting{binary_, symbol, {}, decoration_of(symbol), is_managed, must_match_name};
+        return Sighting{binary_, symbol, {}, decoration_of(symbol), lookup, must_match_name};
     };
     const LinkName& link_name = declared.call.function.link_name;
     std::optional<Sighting> misdecorated;
-    for (std::string name : lookup_names(declared)) {
+    for (std::string name : declared.names) {
         const std::string whole = name;
         // An `asm` label or an entry point may spell its decoration out.
         const std::optional<SymbolName> spelled = undecorate(whole, target_);
@@ -53,13 +53,14 @@ std::optional<Sighting> Exports::find(const Caller& declared) const {
         if (is_spelled) name = spelled->name;
         for (auto [entry, end] = by_name_.equal_range(name); entry != end; ++entry) {
             const Symbol& symbol = *entry->second;
-            const bool is_loaded = is_managed && symbol.is_export_name;
+            const bool is_loaded = lookup.is_at_run_time && symbol.is_export_name;
             if (is_spelled &&
                 (is_loaded ? symbol.name != whole
                            : decoration_of(symbol).value_or(*spelled).argument_bytes != spelled->argument_bytes))
                 continue;
-            if (is_spelled || name.starts_with('#') || (is_managed && !is_loaded)) return sight(symbol, false);
-            // The only decoration that .NET tries is Microsoft's for stdcall.
+            if (is_spelled || name.starts_with('#') || (lookup.is_at_run_time && !is_loaded))
+                return sight(symbol, false);
+            // The only decoration that a runtime tries is Microsoft's for stdcall.
             if (is_loaded && symbol.name != whole && !symbol.name.starts_with("_" + whole + "@")) continue;
             Sighting found = sight(symbol, true);
             if (!declared.call.is_lowered() || contradictions(declared.call, found).empty()) return found;
@@ -69,7 +70,7 @@ std::optional<Sighting> Exports::find(const Caller& declared) const {
     return misdecorated;
 }
 
-std::vector<const Symbol*> Exports::namesakes(const Caller& declared) {
+std::vector<const Symbol*> Exports::namesakes(const Import& declared) {
     if (!by_source_name_) {
         by_source_name_.emplace();
         for (const auto& [name, symbol] : by_name_) {
@@ -78,15 +79,15 @@ std::vector<const Symbol*> Exports::namesakes(const Caller& declared) {
             by_source_name_->emplace(cxx ? cxx->name : name, symbol);
         }
     }
-    std::string name = source_name(declared);
+    std::string name = declared.source_name;
     if (const auto plain = undecorate(name, target_); plain && plain->argument_bytes) name = std::string(plain->name);
     std::vector<const Symbol*> found;
     for (auto [entry, end] = by_source_name_->equal_range(name); entry != end; ++entry) found.push_back(entry->second);
     return found;
 }
 
-const Symbol* Exports::find_unexported(const Caller& declared) const {
-    for (const std::string& name : lookup_names(declared)) {
+const Symbol* Exports::find_unexported(const Import& declared) const {
+    for (const std::string& name : declared.names) {
         if (const auto found = unexported_.find(name); found != unexported_.end()) return found->second;
     }
     return nullptr;

@@ -8,15 +8,15 @@ namespace convoke::check {
 /// Finds in a binary what a declaration links to or loads, and what it may have meant.
 class Exports {
 public:
-    Exports(const Binary& binary, std::span<const Caller> declarations, const Target& target);
+    Exports(const Binary& binary, std::span<const Import> declarations, const Target& target);
 
     /// The symbol that has the declaration's name, under any decoration. The sighting has no code yet.
-    [[nodiscard]] std::optional<Sighting> find(const Caller& declared) const;
+    [[nodiscard]] std::optional<Sighting> find(const Import& declared) const;
     /// The functions that have the declaration's name in the source, and that no declaration finds:
     /// other overloads, and those of the other linkage.
-    std::vector<const Symbol*> namesakes(const Caller& declared);
+    std::vector<const Symbol*> namesakes(const Import& declared);
     /// The symbol of that name which the file keeps to itself, or takes from another.
-    [[nodiscard]] const Symbol* find_unexported(const Caller& declared) const;
+    [[nodiscard]] const Symbol* find_unexported(const Import& declared) const;
     /// The exported functions, without decoration.
     [[nodiscard]] std::span<const std::string> names() const { return names_; }
     [[nodiscard]] const Symbol& named(const std::string& name) const { return *by_name_.find(name)->second; }

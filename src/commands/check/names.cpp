@@ -5,6 +5,8 @@
 #include <llvm/Support/Regex.h>
 
 #include "common/suggest.hpp"
+#include "compare/layout.hpp"
+#include "declaration/prototype.hpp"
 
 namespace convoke::check {
 namespace {
@@ -33,36 +35,37 @@ struct LibraryName {
     }
 };
 
+/// Whether the names differ by case, or by one letter inside a word that is lacking or has changed places with the
+/// next. `get` for `set`, and a plural, are no slips: they name other functions.
+bool is_slip(llvm::StringRef one, llvm::StringRef other) {
+    if (one.equals_insensitive(other)) return true;
+    if (one.size() < other.size()) std::swap(one, other);
+    const auto at = static_cast<std::size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
+    if (at == 0 || at + 1 >= one.size() || !llvm::isAlpha(one[at - 1]) || !llvm::isLower(one[at]) ||
+        !llvm::isLower(one[at + 1]))
+        return false;
+    std::string swapped = one.str();
+    std::swap(swapped[at], swapped[at + 1]);
+    return swapped == other || one.str().erase(at, 1) == other;
+}
+
 }  // namespace
 
-std::vector<std::string> lookup_names(const Caller& declared) {
-    return declared.import ? declared.import->probes : std::vector{declared.call.function.link_name.text};
-}
-
-std::string source_name(const Caller& declared) {
-    if (!declared.import) return declared.call.function.name;
-    const std::string& entry_point = declared.import->syntax.entry_point;
-    const std::optional<SymbolName> cxx = demangle(entry_point);
-    return cxx ? cxx->name : entry_point;
-}
-
-std::string nearest(const Caller& declared, std::span<const std::string> known, unsigned max_edits) {
-    const std::string wanted = lookup_names(declared).back().size() < lookup_names(declared).front().size()
-                                   ? lookup_names(declared).back()
-                                   : lookup_names(declared).front();
-    const bool is_wide = std::ranges::any_of(declared.call.function.signature.params, [](const Type* type) {
-        return type->origin != nullptr && type->origin->referent == Referent::text &&
-               type->origin->pointee != nullptr && type->origin->pointee->size == 2;
-    });
-    for (const char suffix : {is_wide ? 'W' : 'A', is_wide ? 'A' : 'W'}) {
-        if (std::ranges::count(known, wanted + suffix) != 0) return wanted + suffix;
+NearName nearest(const Import& declared, std::span<const std::string> known) {
+    const std::string& wanted = *std::ranges::min_element(declared.names, {}, &std::string::size);
+    std::set<std::uint32_t> widths;
+    for (const Type* type : declared.call.function.signature.params) {
+        const Type* unit = pointee_of(*type);
+        if (unit != nullptr &&
+            (type->origin->referent == Referent::text || spelling_of(*unit).find("char") != std::string::npos))
+            widths.insert(unit->size);
+    }
+    for (const std::uint32_t width : {widths.contains(2) ? 2U : 1U, widths.contains(2) ? 1U : 2U}) {
+        const std::string name = wanted + (width == 2 ? 'W' : 'A');
+        if (std::ranges::count(known, name) != 0) return {name, widths == std::set{width}, true};
     }
     const std::string found = nearest_name(wanted, known);
-    return llvm::StringRef(found).edit_distance_insensitive(wanted) <= max_edits ? found : "";
-}
-
-std::string_view failure_of(const Caller& declared) {
-    return declared.import ? "the first call throws EntryPointNotFoundException" : "a call of it does not link";
+    return {found, false, is_slip(wanted, found)};
 }
 
 std::set<std::string> libraries_of(const Binary& binary, const Shares& shares, const Target& target) {

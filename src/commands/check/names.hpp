@@ -7,22 +7,23 @@
 #include <string>
 #include <vector>
 
-#include "commands/check/check.hpp"
+#include "binary/binary.hpp"
+#include "import/binding.hpp"
 #include "symbols/name.hpp"
 
 namespace convoke::check {
 
-/// The names by which a declaration is looked up, in order, without decoration.
-std::vector<std::string> lookup_names(const Caller& declared);
+struct NearName {
+    /// Empty when none is near.
+    std::string name;
+    /// It is the declared function, with the `A` or `W` that Windows adds for its kind of text. Any other may be
+    /// another function, so no fix leads to it.
+    bool is_same_function = false;
+    /// It differs by such a suffix or by a slip of the hand, and by nothing that has a meaning.
+    bool is_slip = false;
+};
 
-/// The function that a declaration means, as source code calls it: `K::m`.
-std::string source_name(const Caller& declared);
-
-/// The known name that differs from `wanted` by a slip of the hand, or by Windows' `A` or `W`.
-std::string nearest(const Caller& declared, std::span<const std::string> known, unsigned max_edits);
-
-/// What happens when a declaration's symbol is not found.
-std::string_view failure_of(const Caller& declared);
+NearName nearest(const Import& declared, std::span<const std::string> known);
 
 /// How many of one library's imports some file has.
 struct Share {

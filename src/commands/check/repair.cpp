@@ -4,9 +4,9 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "commands/check/code.hpp"
-#include "commands/check/corrections.hpp"
 #include "declaration/keywords.hpp"
 #include "declaration/places.hpp"
+#include "declaration/prototype.hpp"
 #include "import/builtin_types.hpp"
 #include "lower/conventions.hpp"
 
@@ -246,7 +246,7 @@ std::optional<Call> repair(const Call& declared, const Sighting& sighting) {
     return best;
 }
 
-Verdict hold_against_code(const Caller& declared, const Sighting& sighting) {
+Verdict hold_against_code(const Import& declared, const Sighting& sighting) {
     const Call& call = declared.call;
     const std::vector<Contradiction> found = contradictions(call, sighting);
     if (found.empty()) {
@@ -298,12 +298,12 @@ Verdict hold_against_code(const Caller& declared, const Sighting& sighting) {
             problem.evidence.push_back(format("The declaration is {}, and the library's function fits {}.",
                                               name_of(call.plan.convention), name_of(convention)));
         }
-        if (repaired) problem.corrected = Corrector(declared).function(call.function, *repaired);
-        problem.advice =
-            !repaired ? "No small change fits the code. Take the declaration from the library's header."
-            : problem.corrected.empty() ? ".NET cannot make this call. Call a C wrapper instead."
-            : is_guess ? "This fits the binary, which shows places and not types. Confirm it with the library's header."
-                       : "";
+        problem.fix =
+            repaired ? declared.binding.fix_function(declared, call.function, *repaired, {})
+                     : Fix{.advice = "No small change fits the code. Take the declaration from the library's header."};
+        if (is_guess && !problem.fix.declaration.empty())
+            problem.fix.advice =
+                "This fits the binary, which shows places and not types. Confirm it with the library's header.";
         problems.push_back(std::move(problem));
     }
     return {std::move(problems)};

@@ -1,17 +1,13 @@
 #pragma once
 
-#include <set>
-
-#include "commands/check/verdict.hpp"
+#include "commands/check/report.hpp"
+#include "compare/diff.hpp"
 
 namespace convoke::check {
 
-/// Pairs of types behind which nothing is wrong, so that each is walked once however many functions use it.
-using SoundPairs = std::set<std::tuple<const Type*, const Type*, int>>;
-
-/// Holds a declaration against the callee's own signature: the call, then what its pointers lead to.
-/// `source` says who knows that: "zlib.h:120 declares".
-Verdict hold_against_signature(const Caller& declared, const Declaration& native, std::string_view source,
+/// What `diff` finds between a declaration and the callee's own signature, as findings with their fixes.
+/// `source` says who knows that signature: "zlib.h:120 declares".
+Verdict hold_against_signature(const Import& declared, const Declaration& native, std::string_view source,
                                SoundPairs& sound);
 
 }  // namespace convoke::check

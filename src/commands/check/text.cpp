@@ -4,6 +4,7 @@
 #include <map>
 
 #include "commands/check/show.hpp"
+#include "common/input_error.hpp"
 
 namespace convoke {
 namespace {
@@ -17,38 +18,36 @@ std::string label_of(const Site& site) {
 
 /// Findings of one declaration share its heading, and those with one fix share that.
 void write_findings(TextWriter& out, const CheckReport& report) {
-    std::vector<const CheckFinding*> findings;
+    std::vector<const Problem*> findings;
     std::map<Site, std::size_t> order;
-    for (const CheckFinding& finding : report.findings) {
+    for (const Problem& finding : report.findings) {
         if (finding.is_accepted) continue;
         findings.push_back(&finding);
         order.emplace(finding.site, order.size());
     }
-    std::ranges::stable_sort(findings, {}, [&](const CheckFinding* finding) { return order.at(finding->site); });
+    std::ranges::stable_sort(findings, {}, [&](const Problem* finding) { return order.at(finding->site); });
 
     for (std::size_t index = 0; index < findings.size(); ++index) {
-        const auto& [site, problem, targets, is_accepted] = *findings[index];
+        const auto& [kind, subject, message, evidence, fix, site, targets, is_accepted] = *findings[index];
         if (index == 0 || findings[index - 1]->site != site) {
             out.paragraph({label_of(site), style::strong}, 0, 4);
             out.paragraph({site.declaration, style::faint}, 2, 4);
         }
-        out.paragraph(
-            {format("{}, on {}: {}", name_of(problem.kind), fmt::join(targets, ", "), problem.message), style::bad}, 2,
-            2);
-        for (const std::string& line : problem.evidence) out.paragraph({line}, 4, 2);
+        out.paragraph({format("{}, on {}: {}", name_of(kind), fmt::join(targets, ", "), message), style::bad}, 2, 2);
+        for (const std::string& line : evidence) out.paragraph({line}, 4, 2);
 
-        const CheckFinding* next =
+        const Problem* next =
             index + 1 < findings.size() && findings[index + 1]->site == site ? findings[index + 1] : nullptr;
-        if (next != nullptr && fix_of(next->problem) == fix_of(problem)) continue;
-        out.paragraph({"fix: " + fix_of(problem), style::good}, 2, 5);
-        if (!problem.corrected.empty() && !problem.advice.empty()) out.paragraph({problem.advice}, 7);
+        if (next != nullptr && next->fix.declaration == fix.declaration && next->fix.advice == fix.advice) continue;
+        if (!fix.declaration.empty()) out.paragraph({"fix: " + fix.declaration, style::good}, 2, 5);
+        if (!fix.advice.empty()) out.paragraph({"help: " + fix.advice}, 2, 6);
         if (next == nullptr) out.blank_line();
     }
 }
 
-void write_remarks(TextWriter& out, std::string_view kind, const std::vector<CheckRemark>& remarks) {
+void write_remarks(TextWriter& out, std::string_view kind, const std::vector<Note>& remarks) {
     std::map<std::pair<Site, std::string>, std::vector<std::string_view>> merged;
-    for (const CheckRemark& remark : remarks) merged[{remark.site, remark.text}].push_back(remark.target);
+    for (const Note& remark : remarks) merged[{remark.site, remark.text}].push_back(remark.target);
     for (const auto& [remark, targets] : merged) {
         out.paragraph(
             {format("{}: {}, on {}: {}", kind, label_of(remark.first), fmt::join(targets, ", "), remark.second)}, 0, 4);
@@ -80,10 +79,13 @@ void write_check_text(TextWriter& out, const CheckReport& report, bool is_verbos
     out.table(rows, 0);
     const std::size_t open = report.findings.size() - report.accepted();
     std::string summary = format("{} checked, {} undecided: {}", report.checked(), report.undecided.size(),
-                                 open == 0 ? "no findings" : count_of(open, "finding"));
+                                 report.checked() == 0 ? "nothing could be checked"
+                                 : open == 0           ? "no findings"
+                                                       : count_of(open, "finding"));
     if (report.accepted() != 0) summary += format(", and {} accepted", report.accepted());
-    if (!is_verbose && !report.undecided.empty()) summary += ". --verbose says what is undecided, and why";
-    out.paragraph({summary + ".", open == 0 ? style::good : style::bad});
+    if (!is_verbose && !report.undecided.empty())
+        summary += format(". {} says what is undecided, and why", setting_name(Setting::verbose));
+    out.paragraph({summary + ".", open == 0 && report.checked() != 0 ? style::good : style::bad});
 }
 
 }  // namespace convoke

@@ -56,7 +56,7 @@ void write_pair(TextWriter& out, const Diff& diff) {
     }
     out.table({{{"caller", style::faint}, {describe_belief(diff.caller)}},
                {{"callee", style::faint}, {describe_belief(diff.callee)}}});
-    if (diff.comparison.findings.empty() || diff.comparison.findings.front().moment != Moment::link)
+    if (diff.comparison.differences.empty() || diff.comparison.differences.front().moment != Moment::link)
         write_table(out, diff);
     if (!diff.mismatches.empty() || !diff.notes.empty()) out.blank_line();
     for (const Remark& remark : diff.mismatches) write_remark(out, {"mismatch", style::bad}, remark);

@@ -85,7 +85,7 @@ std::vector<std::string> caveats(const Bridge& bridge) {
         bridge.defined.function.signature.is_variadic == function.signature.is_variadic &&
         bridge.defined.plan.convention == bridge.called.plan.convention && function.signature.custom == nullptr &&
         bridge.defined.function.signature.custom == nullptr &&
-        diff_calls(bridge.defined, bridge.called).is_compatible())
+        diff_places(bridge.defined.function, bridge.called.function, true).is_compatible())
         said.push_back(format("The two sides agree already. For another convention, give {} or a second declaration.",
                               setting_name(Setting::adapter_convention)));
     if (bridge.role != Role::callee && !bridge.dispatch.slot && !function.needs_symbol)

@@ -6,7 +6,7 @@
 
 #include "common/input_error.hpp"
 #include "compare/layout.hpp"
-#include "compare/pairing.hpp"
+#include "compare/leaves.hpp"
 #include "declaration/prototype.hpp"
 #include "import/builtin_types.hpp"
 
@@ -185,9 +185,9 @@ bool have_one_rank(const Type& given, const Type& wanted) {
            (is_enum || spelling_of(wanted) == "wchar_t" || rank_of(spelling_of(given)) == rank_of(spelling_of(wanted)));
 }
 
-const Type& first_scalar(const Type& type) {
-    const std::vector<Leaf> leaves = leaves_of(type);
-    return leaves.empty() ? type : *leaves.front().type;
+const Type& scalar_at(const Type& type, std::uint32_t offset) {
+    const Leaf leaf = leaf_from(type, offset);
+    return leaf.type == nullptr ? type : without_arrays(*leaf.type);
 }
 
 /// `target` is what a pointer leads to, if that is known.
@@ -200,17 +200,16 @@ Trouble judge_target(const Type* target, const Conversion& conversion, const Tar
     }
     const Type& wanted = *builtin_type(conversion.type.ends_with('*') ? "void *" : conversion.type, platform);
     if (have_one_rank(without_arrays(*target), wanted)) return Trouble::none;
-    const Type& first = first_scalar(*target);
+    const Type& first = scalar_at(*target, 0);
     const bool is_class = target->traits.nontrivial_destructor || target->traits.nontrivial_copy;
-    const bool fits = first.size == wanted.size && first.format == wanted.format && !first.is_record() &&
-                      (first.kind == Kind::pointer) == (wanted.kind == Kind::pointer);
+    const bool fits = !first.is_record() && match_layouts(first, wanted).agreement <= Agreement::signedness;
     return fits && !is_class ? Trouble::luck : Trouble::pointee;
 }
 
 class Judge {
 public:
     explicit Judge(const Diff& diff) : diff_(diff), findings_(diff.callee.plan.params.size()) {
-        for (const Finding& finding : diff.comparison.findings) {
+        for (const Difference& finding : diff.comparison.differences) {
             const bool is_about_bytes = finding.moment == Moment::arguments;
             if (is_about_bytes && finding.callee_value.role == ValueId::Role::parameter) {
                 findings_[finding.callee_value.index] = &finding;
@@ -254,28 +253,22 @@ public:
     }
 
 private:
-    static const Type& scalar_at(const Type& type, std::uint32_t offset) {
-        const std::vector<Leaf> leaves = leaves_of(type);
-        const auto leaf = std::ranges::find(leaves, offset, &Leaf::offset);
-        return leaf == leaves.end() ? type : *leaf->type;
-    }
-
     /// Whether the conversion reads one whole scalar of its argument.
     [[nodiscard]] bool arrives(const Outcome& outcome, const Type& sent) const {
-        const Finding* finding = findings_[outcome.reader.index];
+        const Difference* finding = findings_[outcome.reader.index];
         if (finding == nullptr) return true;
         if (finding->fault == Fault::opaque) return sent.kind == Kind::union_type;
         if (finding->fault == Fault::leading_members) {
             const Reading& reading = diff_.comparison.params[outcome.reader.index];
-            return !first_scalar(sent).is_record() && std::ranges::all_of(reading.transfers, [&](const Transfer& part) {
+            return !scalar_at(sent, 0).is_record() && std::ranges::all_of(reading.transfers, [&](const Transfer& part) {
                 return part.source == outcome.argument && part.source_offset == part.place.offset;
             });
         }
-        return finding->is_harmless;
+        return finding->is_harmless();
     }
 
     const Diff& diff_;
-    std::vector<const Finding*> findings_;
+    std::vector<const Difference*> findings_;
     bool is_regrouped_ = false;
 };
 
@@ -300,7 +293,8 @@ std::string expected_type(const Conversion& conversion) {
 }
 
 std::optional<std::uint32_t> counted_string_unit(const Type& type) {
-    const std::vector<Leaf> leaves = leaves_of(type);
+    std::vector<Leaf> leaves;
+    for (Leaves rest(type); leaves.size() < 4 && rest.seek(0); rest.drop()) leaves.push_back(rest.front());
     if (leaves.size() != 3 || leaves[0].bits != 16 || leaves[1].bits != 16) return std::nullopt;
     const Type& text = *leaves[2].type;
     if (text.kind != Kind::pointer || leaves[2].offset() != text.size) return std::nullopt;
@@ -342,7 +336,7 @@ FormatRun run_format(const FormatCall& call, const Target& target) {
     Diff& diff = run.diff;
     diff.caller = lowered(import_call(call, run, target));
     diff.callee = lowered(reader_of(diff.caller.function, run));
-    diff.comparison = compare(belief_of(diff.caller), belief_of(diff.callee));
+    diff.comparison = compare(diff.caller, diff.callee);
 
     const Declaration& caller = diff.caller.function;
     const Judge judge(diff);

@@ -50,15 +50,15 @@ public:
         }
     }
 
-    std::vector<Import> run() {
-        std::vector<Import> imports;
+    std::vector<Method> run() {
+        std::vector<Method> imports;
         for (Token row{Table::impl_map, 1}; row.row <= tables_.rows(row.table); ++row.row) {
             const Token method = tables_.link(row, column::impl_map::member);
             if (method.table != Table::method_def) continue;
             const Token scope = tables_.link(row, column::impl_map::scope);
             // C++/CLI calls its own native code through imports without a library.
             if (!scope || tables_.string(scope, column::module_ref::name).empty()) continue;
-            Import& import = imports.emplace_back();
+            Method& import = imports.emplace_back();
             import.syntax.library = tables_.string(scope, column::module_ref::name);
             import.syntax.entry_point = tables_.string(row, column::impl_map::name);
             read(import, method, tables_.number(row, column::impl_map::flags));
@@ -72,7 +72,7 @@ private:
         return tables_.owner(method, Table::type_def, column::type_def::methods);
     }
 
-    void read(Import& import, Token method, std::uint32_t flags) {
+    void read(Method& import, Token method, std::uint32_t flags) {
         Declaration& function = import.function;
         Syntax& syntax = import.syntax;
         const std::string_view name = tables_.string(method, column::method_def::name);
@@ -98,7 +98,7 @@ private:
         }
     }
 
-    void declare(Import& import, Token method, std::uint32_t flags) {
+    void declare(Method& import, Token method, std::uint32_t flags) {
         Syntax& syntax = import.syntax;
         NativeCall call{slots_of(module_, method), {is_raw_, marshaller_->is_wide(charset_of(flags))}};
         call.style = style_of(method, flags);
@@ -196,7 +196,7 @@ private:
 
 }  // namespace
 
-std::vector<Import> read_imports(const Module& module, References& references, const Target& target) {
+std::vector<Method> read_imports(const Module& module, References& references, const Target& target) {
     const bool is_mingw = target.system == System::windows && target.cxx_abi != CxxAbi::microsoft;
     const std::string_view name = target.pointer_size() == 4 ? "i686-windows-msvc" : "x86_64-windows-msvc";
     return ImportReader(module, references, *find_target(is_mingw ? name : target.name)).run();

@@ -6,7 +6,7 @@
 namespace convoke::dotnet {
 
 /// A `DllImport` or a `LibraryImport`, for one target.
-struct Import {
+struct Method {
     /// Named as the method is. Its target has the rules that .NET follows, which on Windows are MSVC's.
     Declaration function{};
     /// The method's class, with its namespace.
@@ -19,6 +19,6 @@ struct Import {
 };
 
 /// Every import of the module, in its order. Throws Malformed; a type that is unknown is the function's `error`.
-std::vector<Import> read_imports(const Module& module, References& references, const Target& target);
+std::vector<Method> read_imports(const Module& module, References& references, const Target& target);
 
 }  // namespace convoke::dotnet

@@ -1,43 +1,20 @@
-#include "commands/check/corrections.hpp"
+#include "import/dotnet/fixes.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <algorithm>
 
-#include "commands/check/layouts.hpp"
-#include "declaration/keywords.hpp"
+#include "compare/layout.hpp"
 #include "lower/conventions.hpp"
+#include "declaration/keywords.hpp"
 
-namespace convoke::check {
+namespace convoke::dotnet {
 namespace {
 
-using dotnet::CallingConvention;
-using fmt::format;
-
-std::string write_c_record(const Type& record, std::string_view name) {
-    std::string text =
-        format("{}{}{} {{", record.kind == Kind::union_type ? "union" : "struct", name.empty() ? "" : " ", name);
-    bool is_packed = false;
-    for (const Field& field : record.fields) {
-        const std::string spelling = spelling_of(*field.type);
-        const bool is_anonymous = field.type->is_record() && spelling.ends_with(')');
-        const std::string_view label = field.is_base ? "base" : field.name != nullptr ? field.name : "";
-        text +=
-            format(" {}{};",
-                   is_anonymous ? format("{} {}", write_c_record(*field.type, ""), label) : declarator(spelling, label),
-                   field.is_bit_field ? format(" : {}", field.bit_width) : "");
-        is_packed = is_packed || field.align < field.type->align;
-    }
-    text += " }";
-    return is_packed ? format("_Pragma(\"pack(push, {})\") {}; _Pragma(\"pack(pop)\")", record.align, text) : text;
-}
-
 /// Nothing when .NET lacks the convention.
-std::optional<dotnet::CallStyle> style_for(const Call& native, dotnet::CallStyle style) {
+std::optional<CallStyle> style_for(const Call& native, CallStyle style) {
     const Declaration& function = native.function;
     const bool is_method = function.signature.kind != FunctionKind::plain;
     if (function.target.architecture == Architecture::x86_32) {
-        const std::optional<CallingConvention> named =
-            dotnet::convention_named(keywords_of(native.plan.convention).dotnet);
+        const std::optional<CallingConvention> named = convention_named(keywords_of(native.plan.convention).dotnet);
         if (!named) return std::nullopt;
         style.convention = *named;
     } else if (native.plan.convention != conventions_of(function.target).front()) {
@@ -51,7 +28,7 @@ std::optional<dotnet::CallStyle> style_for(const Call& native, dotnet::CallStyle
 /// Whether a binding that has the one may keep it where the library has the other.
 bool travel_alike(const Type& bound, const Type& native) {
     if (bound.is_record() && native.is_record()) return true;
-    return bound.size == native.size && fit_layouts(bound, native).kind == LayoutFit::agrees;
+    return bound.size == native.size && match_layouts(bound, native).agrees();
 }
 
 /// Whether the library takes a hidden result pointer that .NET would not pass for a struct.
@@ -68,16 +45,11 @@ bool needs_explicit_pointer(const Call& native, const Target& target) {
 
 }  // namespace
 
-dotnet::Dialect Corrector::dialect() const { return {declared_.call.function.target, declared_.import->has_clong}; }
-
-std::string Corrector::function(const Declaration& bound, const Call& native,
-                                std::span<const std::size_t> wrong_pointers) const {
+std::string write_fixed(Syntax syntax, const Declaration& bound, const Call& native,
+                        std::span<const std::size_t> wrong_pointers, const Dialect& dialect) {
+    constexpr std::size_t result_index = Binding::result_index;
     const Declaration& right = native.function;
-    if (!is_managed()) return right.declaration + ";";
-
-    const bool is_import = &bound == &declared_.call.function;
-    dotnet::Syntax syntax = is_import ? declared_.import->syntax : dotnet::callback_syntax(bound, {});
-    const std::optional<dotnet::CallStyle> style = style_for(native, syntax.style);
+    const std::optional<CallStyle> style = style_for(native, syntax.style);
     if (!style) return {};
     syntax.style = *style;
     const auto choose = [&](std::size_t index, const Type* has, const std::string& text, const Value& wanted,
@@ -89,7 +61,7 @@ std::string Corrector::function(const Declaration& bound, const Call& native,
         if (!is_right && has != nullptr && has->is_record() && wanted.type->kind == Kind::pointer &&
             index != result_index)
             return "ref " + text;
-        return dotnet::write_type(*wanted.type, written, text, dialect());
+        return write_type(*wanted.type, written, text, dialect);
     };
 
     syntax.params.clear();
@@ -108,7 +80,7 @@ std::string Corrector::function(const Declaration& bound, const Call& native,
                                                   native.plan.params[index], right.params[index].type)});
     }
     if (needs_explicit_pointer(native, bound.target)) {
-        const std::string type = dotnet::write_type(*right.signature.result, right.result_type, "", dialect());
+        const std::string type = write_type(*right.signature.result, right.result_type, "", dialect);
         syntax.params.insert(syntax.params.begin(), {"result", "out " + type});
         syntax.result = "IntPtr";
     } else {
@@ -118,26 +90,7 @@ std::string Corrector::function(const Declaration& bound, const Call& native,
     }
     const bool is_whole =
         !syntax.result.empty() && std::ranges::none_of(syntax.params, &std::string::empty, &Parameter::type);
-    return is_whole ? dotnet::write_declaration(syntax) : "";
+    return is_whole ? write_declaration(syntax) : "";
 }
 
-std::string Corrector::renamed(std::string_view symbol) const {
-    if (!is_managed()) {
-        Declaration function = declared_.call.function;
-        function.name = symbol;
-        return write_prototype(function) + ";";
-    }
-    dotnet::Syntax syntax = declared_.import->syntax;
-    syntax.entry_point = symbol;
-    return dotnet::write_declaration(syntax);
-}
-
-std::string Corrector::record(const Type& bound, const Type& native) const {
-    const std::string spelling = spelling_of(bound);
-    const std::string name = spelling.substr(spelling.rfind(' ') + 1);
-    if (is_managed()) return dotnet::write_struct(name, native, dialect());
-    const std::string text = write_c_record(native, name);
-    return text.ends_with('}') ? text + ";" : text;
-}
-
-}  // namespace convoke::check
+}  // namespace convoke::dotnet
