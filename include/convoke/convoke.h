@@ -265,6 +265,9 @@ CONVOKE_API void convoke_plan_free(convoke_plan* plan);
 CONVOKE_API convoke_status convoke_plan_compile(const convoke_plan* plan);
 /* Whether its calls run as machine code by now. */
 CONVOKE_API int convoke_plan_is_compiled(const convoke_plan* plan);
+/* From its return on, the library makes no executable memory: for a sandbox that would kill the process.
+   CONVOKE_STAY_INTERPRETED=1 in the environment does the same from the start. */
+CONVOKE_API void convoke_stay_interpreted(void);
 
 /* Calls */
 

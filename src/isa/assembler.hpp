@@ -115,6 +115,9 @@ public:
 
     virtual void call(Gpr target) = 0;
     virtual void call(Memory target) = 0;
+    /// Enters a relay, and leaves the address of what follows where a call would. Unwinders see one frame for a relay and
+    /// its stub, and pop a shadow stack by their count. So where there may be one, this must not push on it.
+    virtual void enter_relay(Gpr target) { call(target); }
     /// A tail call, from code without a frame.
     virtual void jump(Gpr target) = 0;
     virtual void jump(Memory target) = 0;

@@ -86,10 +86,17 @@
 // A guarded call puts this, plus its number, in each preserved register. No callee hits on it by chance.
 #define CONVOKE_CANARY (-0x21d2b100)
 
+#ifdef _WIN32
 #define CONVOKE_LEAF_ARENA_SIZE 0x100000
 #define CONVOKE_FRAMED_ARENA_SIZE 0x700000
 #define CONVOKE_SAVING_ARENA_SIZE 0x400000
 #define CONVOKE_UNWIND_ENTRY_SIZE 128
+#else
+// Multiples of the largest page.
+#define CONVOKE_LEAF_ARENA_SIZE 0x10000
+#define CONVOKE_FRAMED_ARENA_SIZE 0x60000
+#define CONVOKE_SAVING_ARENA_SIZE 0x20000
+#endif
 
 #ifndef __ASSEMBLER__
 
@@ -191,6 +198,8 @@ extern const std::byte convoke_saving_unwind_entry[CONVOKE_UNWIND_ENTRY_SIZE];
 extern std::byte convoke_generated_leaf_code[CONVOKE_LEAF_ARENA_SIZE];
 extern std::byte convoke_generated_code[CONVOKE_FRAMED_ARENA_SIZE];
 extern std::byte convoke_generated_saving_code[CONVOKE_SAVING_ARENA_SIZE];
+/// They make the calls of stubs that lie elsewhere. isa/stubs.hpp has the contract.
+extern const std::byte convoke_relay[], convoke_saving_relay[];
 #endif
 }
 #pragma GCC visibility pop
@@ -213,6 +222,8 @@ Trampoline trampoline_for(std::int32_t distance);
 bool has_vectors_of(std::uint32_t width);
 /// Whether it has all that HostAssembler takes for granted.
 bool runs_generated_code();
+/// Whether this process's unwinder can use the arenas' entries.
+bool unwinds_arenas();
 
 }  // namespace convoke::isa
 

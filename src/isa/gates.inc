@@ -6,6 +6,11 @@
 #define VECTOR(number) (CONVOKE_VECTOR_AT + CONVOKE_VECTOR_STRIDE * number)
 
 #define PAGE 4096
+#ifdef __riscv
+#define LARGEST_PAGE PAGE
+#else
+#define LARGEST_PAGE 0x10000
+#endif
 // A wary gate reads through a frame pointer only this far up the stack, which its callers' frames surely fill.
 #define NEAR (128 * CONVOKE_WORD)
 
@@ -37,10 +42,25 @@
     end convoke_fixed_slots
 .endm
 
-// The port supplies the macros `open_entry`, `describe_frame`, `describe_saved` and `close_entry`.
-.macro arenas page
+// The port supplies the macros `open_entry`, `describe_frame`, `describe_saved` and `close_entry`, and for the
+// relays, `describe_relay` and `relay`.
+.macro arenas
+    .section .text.convoke_relays, "ax", %progbits
+    .irp name, convoke_relay, convoke_saving_relay
+        .balign 4
+        begin \name
+            open_entry
+            describe_relay
+            .ifc \name, convoke_saving_relay
+                describe_saved (2*CONVOKE_WORD)
+            .endif
+            relay
+            close_entry
+        end \name
+    .endr
+
     .section .bss.convoke_arenas, "aw", %nobits
-    .balign \page
+    .balign LARGEST_PAGE
     begin convoke_generated_leaf_code
         open_entry
         .skip CONVOKE_LEAF_ARENA_SIZE
@@ -48,19 +68,16 @@
     end convoke_generated_leaf_code
 
     begin convoke_generated_code
-        // In two entries, because Valgrind warns of one that covers more than 5 MB.
-        .rept 2
-            open_entry
-            describe_frame
-            .skip CONVOKE_FRAMED_ARENA_SIZE / 2
-            close_entry
-        .endr
+        open_entry
+        describe_frame
+        .skip CONVOKE_FRAMED_ARENA_SIZE
+        close_entry
     end convoke_generated_code
 
     begin convoke_generated_saving_code
         open_entry
         describe_frame
-        describe_saved
+        describe_saved 0
         .skip CONVOKE_SAVING_ARENA_SIZE
         close_entry
     end convoke_generated_saving_code
@@ -101,6 +118,15 @@
     .cfi_escape 0x16, \number
     with_length \bytes
 .endm
+
+#ifdef __aarch64__
+// GNU_PROPERTY_AARCH64_FEATURE_1_AND, with BTI, PAC and GCS. A linker drops each that one object lacks.
+.section .note.gnu.property, "a", %note
+.balign 8
+    .long 4, 16, 5
+    .asciz "GNU"
+    .long 0xc0000000, 4, 7, 0
+#endif
 
 #ifdef __linux__
 .section .note.GNU-stack, "", %progbits

@@ -57,6 +57,16 @@ protected:
     ~Listener() = default;
 };
 
+/// Code with unwind entries, for stubs that have none. A relay lives in its stub's frame, which has two more words:
+///
+///     | saved frame pointer | header | the function | where to go on | saved registers, and the rest
+///
+/// It calls the function, and its entry describes the stub's frame as its own. So unwinders never meet the stub.
+struct Relays {
+    const void* framed = nullptr;
+    const void* saving = nullptr;
+};
+
 struct Setting {
     Assembler& code;
     /// Of `plain_signature`, in the platform's C convention.
@@ -66,6 +76,8 @@ struct Setting {
     Listener* listener = nullptr;
     /// A listing's call by symbol needs a free register, whose number is the `argument` of its note.
     bool calls_through_register = false;
+    /// If they are given, the stub calls through them.
+    Relays relays{};
 };
 
 /// `void (void*, void*, void*, void*)`, the type of calls' entries and of handlers.

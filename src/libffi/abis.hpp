@@ -20,14 +20,15 @@ struct Abi {
     std::optional<std::uint8_t> chain{};
     /// Of the widest vector register that any of its signatures uses.
     std::uint8_t vector_width = 0;
-    bool has_vector_types = false;
+    /// In bytes. libffi refuses longer vectors.
+    std::uint32_t longest_vector = 0;
 };
 
 constexpr Abi describe(ffi_abi abi) {
     using enum Convention;
     switch (abi) {
 #if defined(__x86_64__)
-    case FFI_UNIX64: return {sysv64, x86::r10, 16, true};
+    case FFI_UNIX64: return {sysv64, x86::r10, 16, 16};
     case FFI_WIN64:
     case FFI_GNUW64: return {win64, x86::r10, 16};
 #elif defined(__i386__)
@@ -41,7 +42,7 @@ constexpr Abi describe(ffi_abi abi) {
     case FFI_MS_CDECL: return {win64, x86::cx};
 #elif defined(__aarch64__)
     case FFI_SYSV:
-    case FFI_WIN64: return {aapcs64, 18, 16, true};
+    case FFI_WIN64: return {aapcs64, 18, 16, limits::bytes};
 #elif defined(__arm__)
     case FFI_SYSV: return {aapcs, 12};
     case FFI_VFP: return {aapcs_vfp, 12, 8};
@@ -53,6 +54,11 @@ constexpr Abi describe(ffi_abi abi) {
 #endif
     default: return {};
     }
+}
+
+/// Whether a small struct's members decide its place. Elsewhere libffi never reads them, and programs may list none.
+constexpr bool needs_members(const Abi& abi) {
+    return !runs_on(Architecture::x86_32) && abi.convention != Convention::win64 && abi.convention != Convention::aapcs;
 }
 
 constexpr bool is_in_range(ffi_abi abi) { return abi > FFI_FIRST_ABI && abi < FFI_LAST_ABI; }
@@ -88,9 +94,9 @@ inline void note_variadics([[maybe_unused]] ffi_cif& cif, [[maybe_unused]] std::
 inline std::optional<unsigned> named_count_of(const ffi_cif& /*cif*/) { return std::nullopt; }
 #endif
 
-/// Sets `bytes`, and keeps what Arm 64 has noted there.
-inline void note_stack_bytes(ffi_cif& cif, unsigned bytes) {
-    cif.bytes = bytes + (runs_on(Architecture::arm64) && named_count_of(cif) ? 1 : 0);
+/// The cif's `bytes`, which keep what Arm 64 has noted there.
+inline unsigned bytes_for(const ffi_cif& cif, unsigned stack_bytes) {
+    return stack_bytes + (runs_on(Architecture::arm64) && named_count_of(cif) ? 1 : 0);
 }
 
 }  // namespace convoke::libffi

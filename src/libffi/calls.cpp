@@ -1,6 +1,8 @@
+#include <alloca.h>
+
 #include <cstdlib>
 
-#include "libffi/table.hpp"
+#include "libffi/unlisted.hpp"
 #include "runtime/interpreter.hpp"
 
 struct ffi_call_plan {
@@ -49,7 +51,7 @@ void call_until_compiled(ffi_cif* cif, void (*function)(), void* result, void** 
 }
 
 void call_unlisted(ffi_cif* cif, void (*function)(), void* result, void** args) {
-    ffi_call_go(cif, function, result, args, nullptr);
+    with_recipe(*cif, [&](const Recipe& recipe) { interpret_call(recipe, function, result, args); });
 }
 
 void call_discarding_result(ffi_cif* cif, void (*function)(), void* /*result*/, void** args) {

@@ -1,14 +1,17 @@
 // A closure is its own record. Its `tramp` holds a trampoline, for programs that execute their own
 // memory, and then its Port's address. Nothing is written to it after it is prepared, because
-// ruby-ffi then makes the page read-only.
+// ruby-ffi then makes the page read-only. Its cif may be prepared again, so that Port is the same for all, and leads
+// through the cif to the Port of its row.
 
 #include "libffi/closures.hpp"
 
 #include <malloc.h>
 
 #include <cstdlib>
+#include <cstring>
 
-#include "libffi/table.hpp"
+#include "libffi/gates/layout.hpp"
+#include "libffi/unlisted.hpp"
 #include "runtime/interpreter.hpp"
 #include "runtime/trampolines.hpp"
 
@@ -16,6 +19,7 @@ namespace convoke::libffi {
 namespace {
 
 static_assert(CONVOKE_RECORD_PORT_AT + sizeof(void*) == FFI_TRAMPOLINE_SIZE);
+static_assert(offsetof(ffi_closure, cif) == CONVOKE_CLOSURE_CIF_AT && offsetof(ffi_cif, flags) == CONVOKE_CIF_FLAGS_AT);
 
 /// Precedes each closure from ffi_closure_alloc.
 struct alignas(std::max_align_t) Header {
@@ -25,9 +29,6 @@ struct alignas(std::max_align_t) Header {
 };
 
 #ifdef __arm__
-static_assert(offsetof(ffi_closure, cif) == 12 && offsetof(ffi_cif, flags) == 20 && offsetof(Row, port) == 36,
-              "gates/arm32.S follows these");
-
 /// Such a closure never starts a page, so the bytes before any that might be one can be read.
 constexpr std::size_t header_align = 2 * sizeof(Header);
 
@@ -41,9 +42,10 @@ void* allocate(std::size_t size) { return memalign(header_align, size); }
 void* allocate(std::size_t size) { return std::malloc(size); }
 #endif
 
-void receive_unlisted(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
-    const auto& closure = *static_cast<const ffi_closure*>(record);
-    interpret(closure.cif, closure.fun, closure.user_data, registers, stack);
+/// On some processors the callback gate takes its Port from the record again.
+void receive_by_row(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
+    isa::Port& port = row_of(*static_cast<const ffi_closure*>(record)->cif).port;
+    port.receive(registers, stack, port, record);
 }
 
 void receive_go(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
@@ -51,26 +53,30 @@ void receive_go(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/
     interpret(closure.cif, closure.fun, record, registers, stack);
 }
 
-/// For a Port that serves every signature. A soft-float processor may lack the registers of one ABI.
-std::uint8_t any_vector_width() {
-    constexpr std::uint8_t width = describe(static_cast<ffi_abi>(FFI_LAST_ABI - 1)).vector_width;
-    return isa::has_vectors_of(width) ? width : 0;
-}
-
-const isa::Port port_without_row{isa::convoke_callback_gate, receive_unlisted, any_vector_width(), 0};
-
 }  // namespace
 
 #pragma GCC visibility push(hidden)
 extern "C" {
-extern const std::byte convoke_chain_gate[], convoke_chain_in_eax_gate[], convoke_embedded_gate[];
+extern const std::byte convoke_chain_gate[], convoke_chain_in_eax_gate[], convoke_embedded_gate[], convoke_row_gate[];
 extern const std::byte convoke_embedded_trampoline[CONVOKE_RECORD_PORT_AT];
 extern const isa::Port convoke_chain_port;
 const isa::Port convoke_chain_port{isa::convoke_callback_gate, receive_go, any_vector_width(), 0};
 }
 #pragma GCC visibility pop
 
-const isa::Port* unlisted_port() { return &port_without_row; }
+const isa::Port closure_port{convoke_row_gate, receive_by_row, any_vector_width(), 0};
+
+void receive_until_compiled(isa::Registers& registers, std::byte* stack, isa::Port& port, void* record) {
+    isa::Port& plans = reinterpret_cast<Row&>(port).plan->port;
+    if (const void* entry = plans.entry.load(std::memory_order_acquire); entry != isa::convoke_callback_gate)
+        port.entry.store(entry, std::memory_order_release);
+    plans.receive(registers, stack, plans, record);
+}
+
+void receive_unlisted(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
+    const auto& closure = *static_cast<const ffi_closure*>(record);
+    interpret(closure.cif, closure.fun, closure.user_data, registers, stack);
+}
 
 void interpret(ffi_cif* cif, ClosureHandler* handler, void* user, isa::Registers& registers, std::byte* stack) {
     with_recipe(*cif, [&](const Recipe& recipe) {
@@ -126,7 +132,7 @@ void ffi_closure_free(void* closure) {
 
 ffi_status ffi_prep_closure_loc(ffi_closure* closure, ffi_cif* cif, ClosureHandler* handler, void* user, void* code) {
     if (!is_known(cif->abi)) return FFI_BAD_ABI;
-    write_trampoline(closure->tramp, port_of(*cif), code);
+    write_trampoline(closure->tramp, &closure_port, code);
     closure->cif = cif;
     closure->fun = handler;
     closure->user_data = user;

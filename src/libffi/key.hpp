@@ -46,6 +46,7 @@ public:
 private:
     static constexpr unsigned code_bits = 5;
     static constexpr unsigned size_bits = std::bit_width(largest_transparent_struct);
+    static constexpr unsigned no_members = 29;
     static constexpr unsigned named_count = 30;
     static constexpr unsigned end_of_members = 31;
     static constexpr std::uint32_t scalar_codes =
@@ -92,7 +93,7 @@ private:
                         : add(word, head << size_bits | type.size, 9 + size_bits);
         if (is_large && type.type == FFI_TYPE_STRUCT) return word;
         if (type.elements == nullptr) [[unlikely]]
-            return fail();
+            return add(word, no_members, code_bits);
         if (type.type != FFI_TYPE_STRUCT) return add_type(word, type.elements[0], depth + 1);
 
         for (ffi_type* const* member = type.elements; *member != nullptr; ++member) {

@@ -17,11 +17,10 @@ namespace {
     note_variadics(*cif, named_count);
     KeyWriter writer;
     const Key key = writer.write(*cif);
-    const unsigned row = find_row(key);
-    if (row == 0) [[unlikely]]
+    const Row* row = find_row(key);
+    if (row == nullptr) [[unlikely]]
         return add_row(*cif, key);
-    cif->bytes = rows[row].stack_bytes;
-    set_row(*cif, row);
+    set_row(*cif, row->flags, row->bytes);
     return FFI_OK;
 }
 
@@ -41,6 +40,8 @@ ffi_status ffi_prep_cif_var(ffi_cif* cif, ffi_abi abi, unsigned named_count, uns
     }
     return FFI_OK;
 }
+
+void convoke_libffi_stay_interpreted() { convoke_stay_interpreted(); }
 
 const char* ffi_get_version() { return FFI_VERSION_STRING; }
 unsigned long ffi_get_version_number() { return FFI_VERSION_NUMBER; }

@@ -1,70 +1,98 @@
 #include "libffi/table.hpp"
 
-#include <cstdio>
-#include <cstdlib>
+#include <new>
 
-#include "libffi/translate.hpp"
-#include "os/lock.hpp"
+#include "libffi/scalars.hpp"
+#include "libffi/unlisted.hpp"
 
 namespace convoke::libffi {
 
-constinit Row rows[max_rows]{};
-constinit std::atomic<std::uint16_t> buckets[1 << 13]{};
+constinit Row* convoke_rows[flags_hold_address ? 1 : max_rows]{};
+constinit std::atomic<const Row*> buckets[1 << 13]{};
 
 namespace {
 
-std::uint16_t last_row;
-std::size_t listed_bytes;
+constinit Row unlisted_row{{isa::convoke_callback_gate, receive_unlisted, 0, 0}, {call_unlisted, call_discarding_result}};
+constinit Row scalars_row{{isa::convoke_callback_gate, receive_scalars, 0, 0}, {call_scalars, call_discarding_result}};
 
-/// The key's new row, which then owns the plan; 0 when there is no room, and nothing when there is no memory.
-std::optional<unsigned> append(Key key, const convoke_plan* plan, const ffi_cif& cif) {
-    const std::size_t bytes = size_of_plan(plan->recipe.arguments.size()) + key.earlier.size_bytes();
-    if (key.last == 0 || last_row + 1U == max_rows || listed_bytes + bytes > max_listed_bytes) return 0;
-    if (!key.earlier.empty()) {
-        auto* words = static_cast<std::uint64_t*>(std::malloc(key.earlier.size_bytes()));
-        if (words == nullptr) return std::nullopt;
-        std::ranges::copy(key.earlier, words);
-        key.earlier = {words, key.earlier.size()};
-    }
+/// The first two numbers are theirs.
+constinit std::atomic<unsigned> row_count = 2;
+constinit std::atomic<std::size_t> listed_bytes = 0;
+
+void give_number(Row& row, unsigned number) {
+    if (!flags_hold_address) convoke_rows[number] = &row;
+    row.flags = flags_hold_address ? static_cast<unsigned>(std::bit_cast<std::uintptr_t>(&row)) : number;
+}
+
+bool has_room_for(std::size_t bytes) { return row_count < max_rows && listed_bytes + bytes <= max_listed_bytes; }
+
+/// Null when there is no memory.
+Row* new_row(ffi_cif& cif, Key key, const convoke_plan& plan) {
+    void* memory = os::allocate(sizeof(Row) + key.earlier.size_bytes());
+    if (memory == nullptr) return nullptr;
+    static_assert(sizeof(Row) % alignof(std::uint64_t) == 0);
+    auto* words = reinterpret_cast<std::uint64_t*>(static_cast<Row*>(memory) + 1);
+    std::ranges::copy(key.earlier, words);
+    const bool has_result = cif.rtype->type != FFI_TYPE_VOID;
+    return new (memory) Row{.port = {isa::convoke_callback_gate, receive_until_compiled, plan.port.vector_width, 0},
+                            .entries = {call_until_compiled, has_result ? call_discarding_result : call_until_compiled},
+                            .key = {{words, key.earlier.size()}, key.last},
+                            .bytes = bytes_for(cif, plan.recipe.stack_bytes),
+                            .plan = &plan};
+}
+
+/// Gives the key's row, which may be another thread's, or null when there is no room.
+const Row* append(const os::Lock& /*held*/, Row& row) {
+    if (const Row* found = find_row(row.key)) return found;
+    const std::size_t bytes = sizeof row + row.key.earlier.size_bytes() + size_of_plan(row.plan->recipe.arguments.size());
+    if (!has_room_for(bytes)) return nullptr;
     listed_bytes += bytes;
-    Row& row = rows[++last_row];
-    row.entries[0] = call_until_compiled;
-    row.entries[1] = cif.rtype->type != FFI_TYPE_VOID ? call_discarding_result : call_until_compiled;
-    row.key = key;
-    row.stack_bytes = cif.bytes;
-    row.plan = plan;
-    row.port = &plan->port;
-    row.next = bucket_of(key);
-    bucket_of(key) = last_row;
-    return last_row;
+    give_number(row, row_count++);
+    row.next = bucket_of(row.key);
+    bucket_of(row.key) = &row;
+    return &row;
+}
+
+/// Null when there is no room or no memory, or a type is bad.
+const Row* list(ffi_cif& cif, Key key) {
+    convoke_plan* plan = key.last != 0 && has_room_for(size_of_plan(cif.nargs)) ? translate(cif) : nullptr;
+    if (plan == nullptr) return nullptr;
+    Row* made = new_row(cif, key, *plan);
+    const Row* listed = made != nullptr ? append(os::Lock(), *made) : nullptr;
+    if (listed == nullptr || listed != made) {
+        os::release(made);
+        convoke_plan_free(plan);
+    }
+    return listed;
+}
+
+void open_rows_without_plans(const os::Lock& /*held*/) {
+    static constinit bool are_open = false;
+    if (are_open) return;
+    give_number(unlisted_row, 0);
+    give_number(scalars_row, 1);
+    unlisted_row.port.vector_width = scalars_row.port.vector_width = any_vector_width();
+    learn_scalars();
+    os::in_order();
+    are_open = true;
 }
 
 }  // namespace
 
 ffi_status add_row(ffi_cif& cif, Key key) {
-    convoke_plan* plan = translate(cif);
-    if (plan == nullptr) return FFI_BAD_TYPEDEF;
-    note_stack_bytes(cif, plan->recipe.stack_bytes);
-    std::optional<unsigned> row;
-    {
-        const os::Lock lock;
-        if (rows[0].port == nullptr) {
-            rows[0].entries[0] = call_unlisted;
-            rows[0].entries[1] = call_discarding_result;
-            rows[0].port = unlisted_port();
-        }
-        row = find_row(key);
-        if (row == 0U) row = append(key, plan, cif);
+    if (recall_cif(key, cif)) return FFI_OK;
+    if (const Row* row = list(cif, key)) {
+        set_row(cif, row->flags, row->bytes);
+        return FFI_OK;
     }
-    set_row(cif, row.value_or(0));
-    if (row_of(cif).plan != plan) convoke_plan_free(plan);
-    return row ? FFI_OK : FFI_BAD_TYPEDEF;
-}
-
-convoke_plan* translate_unlisted(const ffi_cif& cif) {
-    if (convoke_plan* plan = translate(cif)) return plan;
-    std::fputs("libffi (Convoke): out of memory, or a cif was used after its types were freed\n", stderr);
-    std::abort();
+    const bool is_good = with_translation(cif, Need::may_fail, [&](const Recipe& recipe) {
+        open_rows_without_plans(os::Lock());
+        const Row& row = suits_scalars(cif, recipe) ? scalars_row : unlisted_row;
+        set_row(cif, row.flags, bytes_for(cif, recipe.stack_bytes));
+        if (key.last != 0) make_room_to_remember();
+        remember(key, cif, recipe);
+    });
+    return is_good ? FFI_OK : FFI_BAD_TYPEDEF;
 }
 
 }  // namespace convoke::libffi

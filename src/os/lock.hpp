@@ -1,9 +1,14 @@
 #pragma once
 
+#include <atomic>
+
 namespace convoke::os {
 
-/// Holds the runtime's one lock, which `fork` also takes, so a child never sees half a change.
-/// No call or callback waits for it.
+/// Holds the runtime's one lock. No call or callback waits for it, and its holder never uses the heap.
+///
+/// `fork` does not wait for it either: other handlers of `fork` take locks too, in an order that is not ours to choose.
+/// A child frees the lock instead, and goes on from wherever its holder was. So all that it guards must be sound after
+/// each store, with `in_order` between those whose order matters.
 class Lock {
 public:
     enum class Patience : bool { wait, give_up };
@@ -23,5 +28,8 @@ private:
 
     bool is_held_;
 };
+
+/// A child of `fork` that sees a later store of this thread sees the earlier ones too.
+inline void in_order() { std::atomic_signal_fence(std::memory_order_seq_cst); }
 
 }  // namespace convoke::os

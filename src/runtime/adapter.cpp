@@ -45,10 +45,24 @@ convoke_status compile_adapter(const os::Lock& held, Annex& annex) {
     auto& adapter = reinterpret_cast<Adapter&>(annex);
     adapter.has_tried_compiling.store(true, std::memory_order_relaxed);
     if (const convoke_status status = compile<write_adapter_stub>(held, adapter, adapter.port.entry)) return status;
+    if (adapter.bound_bits == 0) return CONVOKE_OK;
     static constinit std::uint64_t last_number = 0;
-    if (adapter.from().number == 0) adapter.from().number = ++last_number;
-    if (adapter.bound_bits != 0) adapter.to().memo = {adapter.from().number, adapter.bound_bits, adapter.port.entry};
+    const std::uint64_t number = adapter.from().number != 0 ? adapter.from().number : ++last_number;
+    AdapterMemo& memo = adapter.to().memo;
+    memo.code = nullptr;
+    os::in_order();
+    memo.from = adapter.from().number = number;
+    memo.bound = adapter.bound_bits;
+    os::in_order();
+    memo.code = adapter.port.entry;
     return CONVOKE_OK;
+}
+
+void recall_adapter(const os::Lock& /*held*/, Annex& annex) {
+    auto& adapter = reinterpret_cast<Adapter&>(annex);
+    const AdapterMemo& memo = adapter.to().memo;
+    if (memo.code != nullptr && memo.from == adapter.from().number && memo.bound == adapter.bound_bits)
+        adapter.port.entry.store(memo.code, std::memory_order_relaxed);
 }
 
 /// Adapters to one plan warm up together, so that short-lived ones get compiled too.
@@ -143,13 +157,10 @@ convoke_status convoke_adapter_new(const convoke_plan* from, const convoke_plan*
     if (adapter == nullptr) return CONVOKE_OUT_OF_MEMORY;
     adapter->function = function;
 
-    const os::Lock lock;
     // Each side has its own duties to a C++ object, which a callback and a call know.
-    if (!from->objects.empty() || !to->objects.empty()) return new_callback(lock, adapter->annex, out);
+    if (!from->objects.empty() || !to->objects.empty()) return new_callback(adapter->annex, out);
     adapter->annex.handler = forward<true>;
     adapter->annex.compile = compile_adapter;
-    const AdapterMemo& memo = to->memo;
-    if (memo.code != nullptr && memo.from == from->number && memo.bound == adapter->bound_bits)
-        adapter->port.entry.store(memo.code, std::memory_order_relaxed);
-    return new_callback(lock, adapter->annex, out, &adapter->port);
+    adapter->annex.recall = recall_adapter;
+    return new_callback(adapter->annex, out, &adapter->port);
 }

@@ -14,26 +14,31 @@ void handle_and_destroy(void* result, void* const* args, void* user) {
     handle_with_objects(*annex.plan, annex.handler, result, args, annex.user);
 }
 
-void release_share(const os::Lock& held, const convoke_plan* plan) {
-    if (plan != nullptr && add_owners(held, *plan, -1) == 0) os::release(const_cast<convoke_plan*>(plan));
+/// Returns the plan if that was its last share, to be freed once the lock is.
+convoke_plan* drop_share(const os::Lock& held, const convoke_plan* plan) {
+    return plan != nullptr && add_owners(held, *plan, -1) == 0 ? const_cast<convoke_plan*>(plan) : nullptr;
+}
+
+convoke_status attach(const os::Lock& held, Annex& annex, convoke_callback** out) {
+    if (const convoke_status status = take_slot(held, out)) return status;
+    add_owners(held, *annex.plan, 1);
+    if (annex.other != nullptr) add_owners(held, *annex.other, 1);
+    if (annex.recall != nullptr) annex.recall(held, annex);
+    (*out)->record = &annex;
+    (*out)->port = annex.record.port;
+    return CONVOKE_OK;
 }
 
 }  // namespace
 
-convoke_status new_callback(const os::Lock& held, Annex& annex, convoke_callback** out, isa::Port* own_port) {
-    if (const convoke_status status = suits_callbacks(*annex.plan) ? take_slot(held, out) : CONVOKE_BAD_PLACE) {
-        os::release(&annex);
-        return status;
-    }
+convoke_status new_callback(Annex& annex, convoke_callback** out, isa::Port* own_port) {
     const bool destroys = callee_destroys_any(*annex.plan);
     annex.record.handler = destroys ? handle_and_destroy : annex.handler;
     annex.record.user = destroys ? &annex : annex.user;
     annex.record.port = own_port != nullptr ? own_port : &annex.plan->port;
-    add_owners(held, *annex.plan, 1);
-    if (annex.other != nullptr) add_owners(held, *annex.other, 1);
-    (*out)->record = &annex;
-    (*out)->port = annex.record.port;
-    return CONVOKE_OK;
+    const convoke_status status = suits_callbacks(*annex.plan) ? attach(os::Lock(), annex, out) : CONVOKE_BAD_PLACE;
+    if (status != CONVOKE_OK) os::release(&annex);
+    return status;
 }
 
 }  // namespace convoke
@@ -48,7 +53,7 @@ convoke_status convoke_callback_new(const convoke_plan* plan, convoke_handler* h
     if (!plan->objects.empty()) {
         void* memory = os::allocate(sizeof(Annex));
         if (memory == nullptr) return CONVOKE_OUT_OF_MEMORY;
-        return new_callback(os::Lock(), *new (memory) Annex{{}, handler, user, plan, nullptr, nullptr}, out);
+        return new_callback(*new (memory) Annex{{}, handler, user, plan, nullptr, nullptr}, out);
     }
     if (!suits_callbacks(*plan)) return CONVOKE_BAD_PLACE;
     const os::Lock lock;
@@ -87,10 +92,14 @@ int convoke_callback_is_compiled(const convoke_callback* callback) {
 void convoke_callback_free(convoke_callback* callback) {
     if (callback == nullptr) return;
     Annex* annex = annex_of(*callback);
-    const os::Lock lock;
-    release_share(lock, annex != nullptr ? annex->plan : plan_of(*callback->port));
-    return_slot(lock, callback);
-    if (annex == nullptr) return;
-    release_share(lock, annex->other);
-    os::release(annex);
+    std::array<void*, 3> unused{annex};
+    {
+        const os::Lock lock;
+        unused[1] = drop_share(lock, annex != nullptr ? annex->plan : plan_of(*callback->port));
+        if (annex != nullptr) unused[2] = drop_share(lock, annex->other);
+        return_slot(lock, callback);
+    }
+    for (void* memory : unused) {
+        if (memory != nullptr) os::release(memory);
+    }
 }

@@ -16,9 +16,11 @@ struct Annex {
     const convoke_plan* other;
     /// For a Port of its own.
     convoke_status (*compile)(const os::Lock& held, Annex& annex);
+    /// Starts that Port with code that is there already, if there is any.
+    void (*recall)(const os::Lock& held, Annex& annex) = nullptr;
 };
 
 /// Makes a callback that runs `annex.handler`, and owns the Annex, also on failure. It fills in `record`.
-convoke_status new_callback(const os::Lock& held, Annex& annex, convoke_callback** out, isa::Port* own_port = nullptr);
+convoke_status new_callback(Annex& annex, convoke_callback** out, isa::Port* own_port = nullptr);
 
 }  // namespace convoke

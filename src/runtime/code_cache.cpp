@@ -1,5 +1,11 @@
+// On Linux the first code goes in three small arenas in the library's image, under its unwind entries. Address space
+// counts against mlockall's limit, used or not, so the rest goes in outer arenas that are mapped as needed. Those have no
+// unwind entries: their stubs call through a relay in the library's text, which has one.
+
 #include "runtime/code_cache.hpp"
 
+#include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "lower/lower.hpp"
@@ -17,36 +23,73 @@ namespace {
 constexpr std::uint32_t code_align = 64;
 constexpr std::size_t bucket_count = 4096;
 
-/// Follows its code in the arena. Positions count from the arena's start, and 0 ends a chain.
-struct Trailer {
+/// Follows its code in the arena.
+struct [[gnu::packed]] Trailer {
     std::uint32_t size;
-    std::uint32_t next;
+    const std::byte* next;
 };
 
-struct Cache {
-    std::uint32_t used;
-    /// The position of the newest trailer with each hash.
-    std::uint32_t buckets[bucket_count];
-};
-
-Cache caches[isa::shape_count];
-/// Pages of it that are never written cost nothing.
+/// The newest trailer with each hash.
+const std::byte* buckets[bucket_count];
+/// How far each arena is filled. Its first line stays empty: UBSan's function check reads the bytes before a function.
+constinit std::size_t filled[isa::shape_count] = {code_align, code_align, code_align};
 std::byte draft[256 * 1024];
 
-std::size_t bucket_of(std::span<const std::byte> code) {
+const std::byte*& bucket_of(std::span<const std::byte> code) {
     std::uint32_t hash = 2166136261U;  // FNV-1a
     for (const std::byte byte : code) hash = (hash ^ static_cast<std::uint32_t>(byte)) * 16777619U;
-    return (hash ^ hash >> 16) % bucket_count;
+    return buckets[(hash ^ hash >> 16) % bucket_count];
 }
 
-const std::byte* find(const std::byte* arena, std::uint32_t position, std::span<const std::byte> code) {
-    for (Trailer trailer{}; position != 0; position = trailer.next) {
-        std::memcpy(&trailer, arena + position, sizeof trailer);
-        const std::byte* start = arena + position - trailer.size;
+const std::byte* find(const std::byte* place, std::span<const std::byte> code) {
+    for (Trailer trailer{}; place != nullptr; place = trailer.next) {
+        std::memcpy(&trailer, place, sizeof trailer);
+        const std::byte* start = place - trailer.size;
         if (trailer.size == code.size() && std::memcmp(start, code.data(), code.size()) == 0) return start;
     }
     return nullptr;
 }
+
+/// Finds the code that is in the draft, or adds it to the arena.
+convoke_status place_in(std::span<std::byte> arena, std::size_t& used, std::span<const std::byte> bytes,
+                        const void** code) {
+    const std::byte*& newest = bucket_of(bytes);
+    *code = find(newest, bytes);
+    if (*code != nullptr) return CONVOKE_OK;
+
+    const Trailer trailer{static_cast<std::uint32_t>(bytes.size()), newest};
+    const std::uint32_t size = trailer.size + static_cast<std::uint32_t>(sizeof trailer);
+    if (used + size > arena.size()) return CONVOKE_LIMIT_EXCEEDED;
+    std::memcpy(draft + trailer.size, &trailer, sizeof trailer);
+    std::byte* place = &arena[used];
+    if (!os::publish_code(place, {draft, size})) return CONVOKE_NO_EXECUTABLE_MEMORY;
+    used += align_up(size, code_align);
+    os::in_order();
+    newest = place + trailer.size;
+    *code = place;
+    return CONVOKE_OK;
+}
+
+#ifdef __linux__
+convoke_status place_outside(std::span<const std::byte> bytes, const void** code) {
+    constexpr std::size_t arena_size = 2 * sizeof draft;
+    constexpr std::size_t most_arenas = (12 << 20) / arena_size;
+    static constinit std::byte* arena = nullptr;
+    static constinit std::size_t used = arena_size;
+    static constinit std::size_t count = 0;
+    const convoke_status status = place_in({arena, arena != nullptr ? arena_size : 0}, used, bytes, code);
+    if (status != CONVOKE_LIMIT_EXCEEDED || count == most_arenas) return status;
+    const int callers_errno = errno;
+    std::byte* fresh = os::map_aligned(arena_size);
+    errno = callers_errno;
+    if (fresh == nullptr) return CONVOKE_OUT_OF_MEMORY;
+    ++count;
+    arena = fresh;
+    os::in_order();
+    used = code_align;
+    return place_in({arena, arena_size}, used, bytes, code);
+}
+#endif
 
 /// Empty if the system refuses it.
 std::span<std::byte> arena_of(isa::Shape shape) {
@@ -66,7 +109,9 @@ std::span<std::byte> arena_of(isa::Shape shape) {
 const Recipe& plain_recipe() {
     static constinit std::array<Move, 4> moves{};
     static constinit Recipe recipe{.result = {}};
-    if (!recipe.arguments.empty()) return recipe;
+    static constinit bool is_made = false;
+    if (is_made) return recipe;
+    recipe = {.result = {}};
     std::array<Value, moves.size()> values{};
     Plan plan{.params = values};
     // Neither fails on four pointers.
@@ -74,34 +119,45 @@ const Recipe& plain_recipe() {
     static_cast<void>(make_recipe(plan, sizeof(void*), moves, recipe));
     // A stub must not save a register that this processor lacks.
     recipe.scratch.vector &= static_cast<std::uint32_t>((std::uint64_t{1} << CONVOKE_VECTORS_PRESENT) - 1);
+    os::in_order();
+    is_made = true;
     return recipe;
 }
+
+#if defined(__linux__) || defined(_WIN32)
+// At load time, because a sandbox may clear the environment, and a signal handler may not read it.
+[[gnu::constructor(101)]] void read_environment() {
+    const char* value = std::getenv("CONVOKE_STAY_INTERPRETED");
+    if (value != nullptr && *value != 0 && std::strcmp(value, "0") != 0) stays_interpreted = true;
+}
+#endif
 
 }  // namespace
 
 convoke_status compile_stub(const os::Lock& /*held*/, StubSource write, const void* subject, const void** code) {
-    if (!isa::runs_generated_code()) return CONVOKE_NO_EXECUTABLE_MEMORY;
+    if (stays_interpreted || !isa::runs_generated_code()) return CONVOKE_NO_EXECUTABLE_MEMORY;
     isa::HostAssembler assembler({draft, sizeof draft - sizeof(Trailer)}, sizeof(void*));
-    const auto [bytes, shape] = write({assembler, plain_recipe()}, subject);
+    isa::Setting setting{assembler, plain_recipe()};
+    const auto [bytes, shape] = write(setting, subject);
     if (bytes.empty()) return CONVOKE_LIMIT_EXCEEDED;
-
-    Cache& cache = caches[static_cast<std::size_t>(shape)];
     const std::span<std::byte> arena = arena_of(shape);
     if (arena.empty()) return CONVOKE_NO_EXECUTABLE_MEMORY;
-    std::uint32_t& newest = cache.buckets[bucket_of(bytes)];
-    *code = find(arena.data(), newest, bytes);
-    if (*code != nullptr) return CONVOKE_OK;
-
-    const Trailer trailer{static_cast<std::uint32_t>(bytes.size()), newest};
-    const std::uint32_t size = trailer.size + static_cast<std::uint32_t>(sizeof trailer);
-    if (size > arena.size() - cache.used) return CONVOKE_LIMIT_EXCEEDED;
-    std::memcpy(draft + trailer.size, &trailer, sizeof trailer);
-    if (!os::publish_code(&arena[cache.used], {draft, size})) return CONVOKE_NO_EXECUTABLE_MEMORY;
-
-    *code = &arena[cache.used];
-    newest = cache.used + trailer.size;
-    cache.used += align_up(size, code_align);
-    return CONVOKE_OK;
+    const convoke_status status = isa::unwinds_arenas()
+                                      ? place_in(arena, filled[static_cast<std::size_t>(shape)], bytes, code)
+                                      : CONVOKE_LIMIT_EXCEEDED;
+#ifdef __linux__
+    if (status == CONVOKE_LIMIT_EXCEEDED) {
+        setting.relays = {isa::convoke_relay, isa::convoke_saving_relay};
+        const std::span<const std::byte> relayed = write(setting, subject).bytes;
+        if (!relayed.empty()) return place_outside(relayed, code);
+    }
+#endif
+    return status;
 }
 
 }  // namespace convoke
+
+void convoke_stay_interpreted() {
+    const convoke::os::Lock lock;
+    convoke::stays_interpreted = true;
+}

@@ -9,6 +9,9 @@
 
 namespace convoke {
 
+/// No more executable memory is made. It is under the lock.
+inline constinit bool stays_interpreted = false;
+
 using StubSource = isa::Code (*)(const isa::Setting& setting, const void* subject);
 
 convoke_status compile_stub(const os::Lock& held, StubSource write, const void* subject, const void** code);

@@ -107,5 +107,5 @@ convoke_status convoke_guard_new(const convoke_plan* plan, void (*function)(), c
     void* memory = os::allocate(sizeof(Guard));
     if (memory == nullptr) return CONVOKE_OUT_OF_MEMORY;
     auto* guard = new (memory) Guard{{{}, call_and_report, memory, plan, nullptr, nullptr}, function, reporter, user};
-    return new_callback(os::Lock(), guard->annex, out);
+    return new_callback(guard->annex, out);
 }

@@ -55,10 +55,7 @@ convoke_status fill(convoke_plan& made, const Plan& plan, std::size_t move_count
     auto* objects = const_cast<Object*>(made.objects.data());
     auto* moves = reinterpret_cast<Move*>(objects + made.objects.size());
     Recipe& recipe = made.recipe;
-    if (!make_recipe(plan, CONVOKE_WORD, {moves, move_count}, recipe)) return CONVOKE_LIMIT_EXCEEDED;
-    if (recipe.preserved.vector != 0 && !isa::has_vectors_of(recipe.preserved_vector_bytes))
-        return CONVOKE_UNSUPPORTED_CONVENTION;
-    if (!isa::has_vectors_of(recipe.vector_width)) return CONVOKE_UNSUPPORTED_TYPE;
+    if (const convoke_status status = make_recipe_here(plan, {moves, move_count}, recipe)) return status;
     if (is_custom(plan.convention) && !is_reachable(recipe)) return CONVOKE_BAD_PLACE;
     recipe.client = preparation.client;
     if (!leaves_free(recipe, CONVOKE_QUICK_REGISTERS)) recipe.client.enters_quickly = false;
@@ -72,6 +69,13 @@ convoke_status fill(convoke_plan& made, const Plan& plan, std::size_t move_count
 std::optional<Refusal> lower_here(const Signature& signature, const Target& target, Plan& plan) {
     constexpr Lowerer* base = lower_on<host_target.architecture>;
     return needs_lower_custom(signature) ? lower_custom(signature, target, plan, base) : base(signature, target, plan);
+}
+
+convoke_status make_recipe_here(const Plan& plan, std::span<Move> storage, Recipe& recipe) {
+    if (!make_recipe(plan, CONVOKE_WORD, storage, recipe)) return CONVOKE_LIMIT_EXCEEDED;
+    if (recipe.preserved.vector != 0 && !isa::has_vectors_of(recipe.preserved_vector_bytes))
+        return CONVOKE_UNSUPPORTED_CONVENTION;
+    return isa::has_vectors_of(recipe.vector_width) ? CONVOKE_OK : CONVOKE_UNSUPPORTED_TYPE;
 }
 
 convoke_status prepare(const Signature& signature, const Target& target, convoke_plan** out,

@@ -13,6 +13,9 @@ namespace convoke {
 /// As `lower`, for a target that has the host's architecture.
 std::optional<Refusal> lower_here(const Signature& signature, const Target& target, Plan& plan);
 
+/// As `make_recipe`, if this processor has the registers.
+convoke_status make_recipe_here(const Plan& plan, std::span<Move> storage, Recipe& recipe);
+
 /// What a plan needs beyond a Signature.
 struct Preparation {
     /// The C and C++ APIs' by default.

@@ -1,14 +1,15 @@
 // The fixed trampolines in the library's text come first. After them, blocks are mapped as needed:
 //
 //     | trampoline 0, 1, … (executable) | slot 0, 1, … (writable) | the older block's slots |
+//
+// A block's first trampoline is never given out. UBSan's function check, and the like, read the bytes before a function.
 
 #include "runtime/trampolines.hpp"
 
 #include <bit>
 #include <cstring>
-#include <utility>
 
-#include "os/memory.hpp"
+#include "runtime/code_cache.hpp"
 
 namespace convoke {
 namespace {
@@ -41,8 +42,11 @@ convoke_status add_block() {
         return CONVOKE_NO_EXECUTABLE_MEMORY;
     }
     auto* slots = reinterpret_cast<Slot*>(block + code_bytes);
-    slots[slots_per_block].record = std::exchange(newest_block, slots);
-    used = 0;
+    slots[slots_per_block].record = newest_block;
+    os::in_order();
+    newest_block = slots;
+    os::in_order();
+    used = 1;
     return CONVOKE_OK;
 }
 
@@ -67,11 +71,12 @@ convoke_status take_slot(const os::Lock& /*held*/, Slot** out) {
     if (free_slots != nullptr) {
         *out = free_slots;
         free_slots = static_cast<Slot*>(free_slots->record);
+        os::in_order();
         ++taken;
         return CONVOKE_OK;
     }
     if (used == (newest_block != nullptr ? slots_per_block : CONVOKE_FIXED_TRAMPOLINES)) {
-        if (!os::has_executable_memory) return CONVOKE_NO_EXECUTABLE_MEMORY;
+        if (!os::has_executable_memory || stays_interpreted) return CONVOKE_NO_EXECUTABLE_MEMORY;
         if (const convoke_status status = add_block()) return status;
     }
     *out = (newest_block != nullptr ? newest_block : fixed_slots()) + used++;
@@ -81,6 +86,7 @@ convoke_status take_slot(const os::Lock& /*held*/, Slot** out) {
 
 void return_slot(const os::Lock& /*held*/, Slot* slot) {
     *slot = {.record = free_slots};
+    os::in_order();
     free_slots = slot;
     --taken;
 }

@@ -90,5 +90,5 @@ convoke_status convoke_variadic_callback_new(const convoke_plan* plan, convoke_v
                                       .port = {isa::convoke_callback_gate, receive_variadic,
                                                std::max(plan->port.vector_width, saved_width), plan->port.mmx_use},
                                       .handler = handler};
-    return new_callback(os::Lock(), made->annex, out, &made->port);
+    return new_callback(made->annex, out, &made->port);
 }

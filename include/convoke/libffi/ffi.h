@@ -30,6 +30,10 @@ FFI_API unsigned long ffi_get_version_number(void);
 FFI_API unsigned int ffi_get_default_abi(void);
 FFI_API size_t ffi_get_closure_size(void);
 
+/* Only in Convoke's library: from its return on, no executable memory is made. CONVOKE_STAY_INTERPRETED=1 in the
+   environment does the same from the start. */
+FFI_API void convoke_libffi_stay_interpreted(void);
+
 /* Types */
 
 #define FFI_TYPE_VOID 0

@@ -331,8 +331,8 @@ fixed_slots
     .fnend
 .endm
 
-.macro describe_saved
-    .pad #8
+.macro describe_saved gap
+    .pad #8 + \gap
     .save {r4-r10}
 #ifdef __ARM_PCS_VFP
     .pad #4
@@ -340,5 +340,17 @@ fixed_slots
 #endif
 .endm
 
-arenas PAGE
+.macro describe_relay
+    describe_frame
+.endm
+
+.macro relay
+    str lr, [r11, #-16]
+    ldr lr, [r11, #-12]
+    blx lr
+    ldr lr, [r11, #-16]
+    bx lr
+.endm
+
+arenas
 #endif

@@ -27,8 +27,10 @@ int count_doubles() {
     return 32;
 }
 
-// lld drops the arenas' entries, because their section is not executable. No exception would pass a stub.
-bool runs_generated_code() {
+bool runs_generated_code() { return true; }
+
+// lld drops the arenas' entries, because their section is not executable.
+bool unwinds_arenas() {
     const auto last_entry = reinterpret_cast<Word>(unwind_table_end) - 8;
     const std::int32_t distance = *reinterpret_cast<const std::int32_t*>(last_entry) << 1 >> 1;
     return last_entry + static_cast<Word>(distance) >= reinterpret_cast<Word>(convoke_generated_saving_code);

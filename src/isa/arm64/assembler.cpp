@@ -29,7 +29,7 @@ constexpr std::uint32_t push_pair = 0xa9800000, store_pair = 0xa9000000, load_pa
 constexpr std::uint32_t signed_field = 0x93400000, unsigned_field = 0xd3400000;
 constexpr std::uint32_t orr = 0xaa000000;
 // Processors without these features take them for NOP.
-constexpr std::uint32_t bti_c = 0xd503245f, paciasp = 0xd503233f, autiasp = 0xd50323bf;
+constexpr std::uint32_t bti_c = 0xd503245f, bti_j = 0xd503249f, paciasp = 0xd503233f, autiasp = 0xd50323bf;
 
 constexpr std::uint32_t operands(std::uint32_t to, std::uint32_t first, std::uint32_t second = 0) {
     return second << 16 | first << 5 | to;
@@ -160,6 +160,12 @@ void Arm64Assembler::jump(Gpr target) {
 void Arm64Assembler::jump(Memory target) {
     load(scratch, target, 8, {});
     jump(scratch);
+}
+
+void Arm64Assembler::enter_relay(Gpr target) {
+    emit(0x10000060 | lr);  // adr, three instructions on
+    jump(target);
+    emit(bti_j);
 }
 
 void Arm64Assembler::call_symbol() { emit(0x94000000); }

@@ -268,21 +268,30 @@ fixed_slots
     register_was LR, NUMBER(24), MINUS, LOAD, IF_ELSE(HAS_HEADER, LR)
 .endm
 
-.macro describe_saved
+.macro describe_saved gap
     .irp n, KEPT
-        .cfi_offset x\n, -32 - 8 * (29 - \n)
+        .cfi_offset x\n, -32 - \gap - 8 * (29 - \n)
     .endr
     .irp n, 8, 9, 10, 11, 12, 13, 14, 15
-        .cfi_offset d\n, -112 - 8 * (16 - \n)
+        .cfi_offset d\n, -112 - \gap - 8 * (16 - \n)
     .endr
 .endm
 
-// Pages have 4, 16 or 64 KB.
-arenas 0x10000
+.macro describe_relay
+    .cfi_def_cfa x29, 16
+    .cfi_offset x29, -32
+    .cfi_offset x30, -24
+.endm
 
-// GNU_PROPERTY_AARCH64_FEATURE_1_AND, with BTI and PAC. A linker drops both if one object lacks it.
-.section .note.gnu.property, "a", %note
-.balign 8
-    .long 4, 16, 5
-    .asciz "GNU"
-    .long 0xc0000000, 4, 3, 0
+.macro relay
+    bti c
+    paciasp
+    stur x30, [x29, -32]
+    ldur x16, [x29, -24]
+    blr x16
+    ldur x30, [x29, -32]
+    autiasp
+    br x30
+.endm
+
+arenas

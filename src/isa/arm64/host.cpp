@@ -8,6 +8,8 @@ bool has_vectors_of(std::uint32_t width) { return width <= 16; }
 
 bool runs_generated_code() { return true; }
 
+bool unwinds_arenas() { return true; }
+
 extern "C" [[gnu::visibility("hidden")]] const std::array<std::uint32_t, sizeof(Trampoline) / 4>
     convoke_model_trampoline;
 

@@ -48,8 +48,8 @@
 .endm
 
 // Does `action` to each preserved register but s0, with its offset from s0.
-.macro for_kept action
-    .set .Lkept, -24
+.macro for_kept action, gap=0
+    .set .Lkept, -24 - \gap
     .irp n, KEPT
         .set .Lkept, .Lkept - 8
         \action , x\n, .Lkept
@@ -271,8 +271,22 @@ fixed_slots
     register_was RA, NUMBER(8), MINUS, LOAD, IF_ELSE(IS_INSIDE, RA)
 .endm
 
-.macro describe_saved
-    for_kept describe
+.macro describe_saved gap
+    for_kept describe, \gap
 .endm
 
-arenas PAGE
+.macro describe_relay
+    .cfi_def_cfa s0, 0
+    .cfi_offset ra, -8
+    .cfi_offset s0, -16
+.endm
+
+.macro relay
+    sd ra, -40(s0)
+    ld t1, -32(s0)
+    jalr t1
+    ld ra, -40(s0)
+    ret
+.endm
+
+arenas

@@ -28,12 +28,14 @@ StubWriter::StubWriter(const Setting& setting, const Recipe& entered_as, bool ha
       entry(entered_as),
       listener_(setting.listener),
       calls_through_register_(setting.calls_through_register),
+      relays_(setting.relays),
       has_record_(has_record && !is_listing()),
       record_register_(entry.client.enters_quickly ? Gpr{0} : processor.record) {}
 
 Code StubWriter::write() {
-    // Each pass may only learn one thing: the frame, then a register to probe it with, then its slot.
-    for (int pass = 0; pass < 5; ++pass) {
+    // Each pass may only learn one thing: the frame, then a register to probe it with, then its slot; and a
+    // relay's register.
+    for (int pass = 0; pass < 6; ++pass) {
         const Needs needs = write_pass();
         if (needs == granted_ || code.code().empty()) return {code.code(), shape()};
         granted_ = needs;
@@ -91,12 +93,16 @@ Shape StubWriter::shape() const {
     return saves_any && !is_listing() ? Shape::saving : Shape::framed;
 }
 
+std::uint32_t StubWriter::header_depth() const {
+    return processor.record || is_listing() ? processor.frame_header : 2 * word;
+}
+
 /// Returns how far below the frame pointer the saved registers reach.
 std::uint32_t StubWriter::move_saved(Saves direction) {
     const RegisterSet saved = granted_.saved;
     const RegisterSet described = shape() == Shape::saving ? unwound() : RegisterSet{};
     const RegisterSet others{saved.integer & ~described.integer, saved.vector & ~described.vector};
-    std::uint32_t depth = processor.record || is_listing() ? processor.frame_header : 2 * word;
+    std::uint32_t depth = header_depth() + (relays_.framed != nullptr ? 2 * word : 0);
 
     const auto move_bank = [&](Bank bank, std::uint32_t bits, std::uint32_t changed, std::uint32_t size) {
         for (; bits != 0; bits -= std::bit_floor(bits)) {
@@ -231,6 +237,8 @@ void StubWriter::call(Operand function, const Recipe& callee, bool may_be_last) 
     if (granted_.is_leaf && has_frame()) code.drop_frame();
     if (is_by_symbol) {
         granted_.is_leaf ? code.jump_symbol() : code.call_symbol();
+    } else if (relays_.framed != nullptr && !granted_.is_leaf) {
+        call_through_relay(function, callee);
     } else if (function.is_register) {
         granted_.is_leaf ? code.jump(function.place.base) : code.call(function.place.base);
     } else {
@@ -240,6 +248,21 @@ void StubWriter::call(Operand function, const Recipe& callee, bool may_be_last) 
     busy_.vector = 0;
     if (!callee.result.is_direct()) return;
     for (const Move& move : callee.result.moves()) overwrite(move.reg);
+}
+
+void StubWriter::call_through_relay(Operand function, const Recipe& callee) {
+    Temporary carrier(*this, ~callee.integers_in);
+    if (!function.is_register) code.load(carrier, function.place, word, {});
+    code.store(below(processor.frame_pointer, header_depth() + word),
+               function.is_register ? function.place.base : Gpr{carrier}, word);
+    const std::uint64_t relay = std::bit_cast<std::uintptr_t>(shape() == Shape::saving ? relays_.saving : relays_.framed);
+    const auto low = static_cast<std::int32_t>(relay);
+    code.set(carrier, static_cast<std::uint32_t>(word == 4 ? relay : (relay - static_cast<std::uint64_t>(low)) >> 32));
+    if (word == 8) {
+        code.shift_left(carrier, 32);
+        code.address(carrier, {carrier, low});
+    }
+    code.enter_relay(carrier);
 }
 
 void StubWriter::undo_pops(const Recipe& callee) {

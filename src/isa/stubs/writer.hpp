@@ -113,9 +113,12 @@ private:
     enum class Saves : std::uint8_t { measure, store, load };
     std::uint32_t move_saved(Saves direction);
     void allocate();
+    [[nodiscard]] std::uint32_t header_depth() const;
+    void call_through_relay(Operand function, const Recipe& callee);
 
     Listener* listener_;
     bool calls_through_register_;
+    Relays relays_;
     bool has_record_;
     std::optional<Gpr> record_register_;
     Needs granted_;

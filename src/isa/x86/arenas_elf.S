@@ -1,4 +1,4 @@
-// The arenas, in the image and under unwind entries like any function's.
+// The arenas, in the image and under unwind entries like any function's, and the relays for code outside them.
 
 #include "isa/x86/object.inc"
 
@@ -13,6 +13,8 @@
 #define HALF_WAY NEXT_ARE(BYTES(0xff, 0xff, 0xff), BYTES(0x48, 0x8b, 0xec))
 #define SAVED r15, r14, r13, r12, rbx
 #define HEADER 0
+#define BP %rbp
+#define LAND endbr64
 #else
 #define DWARF_BP 5
 #define DWARF_SP 4
@@ -20,6 +22,8 @@
 #define HALF_WAY NEXT_ARE(BYTES(0xff, 0xff, 0), BYTES(0x8b, 0xec, 0))
 #define SAVED edi, esi, ebx
 #define HEADER 8
+#define BP %ebp
+#define LAND endbr32
 #endif
 #define DEF_CFA_EXPRESSION 0x0f
 #define VAL_EXPRESSION 0x16
@@ -51,6 +55,35 @@
     .cfi_escape OUTSIDE, BP_PLUS(0), TIMES, PLUS
 .endm
 
+.macro describe_saved gap
+    .set .Lkept, -2 * W - HEADER - \gap
+    .irp register, SAVED
+        .set .Lkept, .Lkept - W
+        .cfi_offset \register, .Lkept
+    .endr
+.endm
+
+.macro relay name, saves
+    .p2align 4
+    begin \name
+        .cfi_startproc
+        .cfi_def_cfa BP, 2 * W
+        .cfi_offset BP, -2 * W
+        .if \saves
+            describe_saved (2*W)
+        .endif
+        LAND
+        pop -HEADER - 2 * W(BP)
+        call *-HEADER - W(BP)
+        jmp *-HEADER - 2 * W(BP)
+        .cfi_endproc
+    finish \name
+.endm
+
+.text
+relay convoke_relay, 0
+relay convoke_saving_relay, 1
+
 .section .bss.convoke_arenas, "aw", @nobits
 .p2align 12
 begin convoke_generated_leaf_code
@@ -60,23 +93,16 @@ begin convoke_generated_leaf_code
 finish convoke_generated_leaf_code
 
 begin convoke_generated_code
-    // In two entries, because Valgrind warns of one that covers more than 5 MB.
-    .rept 2
-        .cfi_startproc
-        describe_frame
-        .skip CONVOKE_FRAMED_ARENA_SIZE / 2
-        .cfi_endproc
-    .endr
+    .cfi_startproc
+    describe_frame
+    .skip CONVOKE_FRAMED_ARENA_SIZE
+    .cfi_endproc
 finish convoke_generated_code
 
 begin convoke_generated_saving_code
     .cfi_startproc
     describe_frame
-    .set .Lkept, -2 * W - HEADER
-    .irp register, SAVED
-        .set .Lkept, .Lkept - W
-        .cfi_offset \register, .Lkept
-    .endr
+    describe_saved 0
     .skip CONVOKE_SAVING_ARENA_SIZE
     .cfi_endproc
 finish convoke_generated_saving_code

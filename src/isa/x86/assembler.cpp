@@ -192,6 +192,16 @@ void X86Assembler::call(Gpr target) { encode({0xff}, 2, target); }
 void X86Assembler::call(Memory target) { encode({0xff}, 2, target); }
 void X86Assembler::jump(Gpr target) { encode({0xff}, 4, target); }
 void X86Assembler::jump(Memory target) { encode({0xff}, 4, target); }
+
+void X86Assembler::enter_relay(Gpr target) {
+    // A call to the next instruction is not on a shadow stack. The addition takes 4 bytes and the jump 2, with no prefix.
+    emit({0xe8, 0, 0, 0, 0});
+    encode({0x83, true}, 0, Memory{x86::sp});
+    emit({6U + (is_64() ? 1U : 0U) + (target >= 8 ? 1U : 0U)});
+    jump(target);
+    land(false);
+}
+
 void X86Assembler::call_symbol() { emit({0xe8, 0, 0, 0, 0}); }
 void X86Assembler::jump_symbol() { emit({0xe9, 0, 0, 0, 0}); }
 

@@ -36,6 +36,7 @@ public:
 
     void call(Gpr target) override;
     void call(Memory target) override;
+    void enter_relay(Gpr target) override;
     void jump(Gpr target) override;
     void jump(Memory target) override;
     void call_symbol() override;

@@ -35,6 +35,14 @@ bool has_vectors_of(std::uint32_t width) {
 
 bool runs_generated_code() { return has_vectors_of(sse_width); }
 
+#if defined(__i386__) && defined(__linux__)
+// The entries read eip, which LLVM's unwinder has no number for. Only it has this function.
+extern "C" [[gnu::weak, gnu::visibility("default")]] int unw_is_signal_frame(void* cursor);
+bool unwinds_arenas() { return unw_is_signal_frame == nullptr; }
+#else
+bool unwinds_arenas() { return true; }
+#endif
+
 extern "C" [[gnu::visibility("hidden")]] const Trampoline convoke_model_trampoline;
 
 Trampoline trampoline_for(std::int32_t distance) {

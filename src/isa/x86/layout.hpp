@@ -25,11 +25,11 @@
 #define CONVOKE_HAS_X87 1
 #define CONVOKE_RECORD_PORT_WORD 3
 
-// Words below the frame pointer, past the saved registers.
+// Words below the frame pointer, past a relay's and the saved registers.
 #ifdef _WIN64
 #define CONVOKE_WARY_DEPARTURE 29
 #else
-#define CONVOKE_WARY_DEPARTURE 7
+#define CONVOKE_WARY_DEPARTURE 8
 #endif
 #define CONVOKE_HAS_WARY_CALL 1
 #define CONVOKE_WARY_WORDS (CONVOKE_WARY_DEPARTURE + 9)

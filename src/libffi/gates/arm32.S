@@ -1,6 +1,7 @@
 // The ways into a callback that only libffi has. isa/arm32/gates.S says what its callback gate expects.
 
 #include "isa/gates.inc"
+#include "libffi/gates/layout.hpp"
 
 .syntax unified
 .arm
@@ -27,11 +28,12 @@ open_gate convoke_chain_gate
     .fnend
 end convoke_chain_gate
 
-// The Port is that of the row of the closure's cif.
+// Both go on to the Port of the row of the closure's cif. The second starts with a trampoline's frame.
 open_gate convoke_embedded_gate
-    ldr lr, [ip, #12]
-    ldr lr, [lr, #20]
-    ldr lr, [lr, #36]
+begin convoke_row_gate
+    ldr lr, [sp]
+    ldr lr, [lr, #CONVOKE_CLOSURE_CIF_AT]
+    ldr lr, [lr, #CONVOKE_CIF_FLAGS_AT]
     ldr pc, [lr]
     .fnend
 end convoke_embedded_gate

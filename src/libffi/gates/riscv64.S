@@ -1,6 +1,7 @@
 // The ways into a callback that only libffi has. isa/riscv64/gates.S says what its callback gate expects.
 
 #include "isa/gates.inc"
+#include "libffi/gates/layout.hpp"
 
 .option norvc
 .option norelax
@@ -15,6 +16,20 @@ begin convoke_chain_gate
     .cfi_endproc
 end convoke_chain_gate
 
+// Goes on to the Port of the row of the closure's cif.
+begin convoke_row_gate
+    .cfi_startproc
+    ld t1, CONVOKE_CLOSURE_CIF_AT(t2)
+    lwu t1, CONVOKE_CIF_FLAGS_AT(t1)
+    slli t1, t1, 3
+    lla t3, convoke_rows
+    add t1, t1, t3
+    ld t1, (t1)
+    ld t1, (t1)
+    jr t1
+    .cfi_endproc
+end convoke_row_gate
+
 // A trampoline to copy, which takes its own address for the record.
 .section .rodata
 .balign 4
@@ -24,5 +39,3 @@ begin convoke_embedded_trampoline, %object
     ld t1, (t1)
     jr t1
 end convoke_embedded_trampoline
-
-.section .note.GNU-stack, "", %progbits

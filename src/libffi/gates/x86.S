@@ -2,7 +2,7 @@
 
 #include <cet.h>
 
-#include "isa/gates.hpp"
+#include "libffi/gates/layout.hpp"
 
 .intel_syntax noprefix
 
@@ -21,6 +21,18 @@ begin convoke_chain_gate
     endbr64
     lea r11, [rip + convoke_chain_port]
     jmp convoke_callback_gate
+    .cfi_endproc
+
+// Goes on to the Port of the row of the closure's cif. No closure reads rax.
+.p2align 5
+begin convoke_row_gate
+    .cfi_startproc
+    endbr64
+    mov r11, [r10 + CONVOKE_CLOSURE_CIF_AT]
+    mov r11d, [r11 + CONVOKE_CIF_FLAGS_AT]
+    lea rax, [rip + convoke_rows]
+    mov r11, [rax + 8 * r11]
+    jmp [r11]
     .cfi_endproc
 
 // A trampoline to copy, which takes its own address for the record.
@@ -59,6 +71,18 @@ begin \name
 .text
 chain_gate convoke_chain_gate, ecx
 chain_gate convoke_chain_in_eax_gate, eax
+
+// Goes on to the Port of the row of the closure's cif.
+.p2align 4
+begin convoke_row_gate
+    .cfi_startproc
+    .cfi_def_cfa ebp, 8
+    .cfi_offset ebp, -8
+    mov eax, [ebp - 8]
+    mov eax, [eax + CONVOKE_CLOSURE_CIF_AT]
+    mov eax, [eax + CONVOKE_CIF_FLAGS_AT]
+    notrack jmp [eax]
+    .cfi_endproc
 
 // Finishes the frame that an embedded trampoline has no room to make. The record has been pushed.
 begin convoke_embedded_gate

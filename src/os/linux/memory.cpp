@@ -1,5 +1,4 @@
 #include <linux/membarrier.h>
-#include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -11,19 +10,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "os/lock.hpp"
 #include "os/memory.hpp"
 
 namespace convoke::os {
 namespace {
-
-pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-
-// At load time, because first use may be in a signal handler, where registering is not safe.
-[[gnu::constructor]] void hold_across_fork() {
-    const auto unlock = [] { pthread_mutex_unlock(&mutex); };
-    pthread_atfork([] { pthread_mutex_lock(&mutex); }, unlock, unlock);
-}
 
 std::byte* map(std::size_t size) {
     void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -72,12 +62,6 @@ bool map_as_file(std::span<const std::byte> draft, std::byte* place) {
 }
 
 }  // namespace
-
-bool Lock::acquire(Patience patience) {
-    return (patience == Patience::wait ? pthread_mutex_lock(&mutex) : pthread_mutex_trylock(&mutex)) == 0;
-}
-
-void Lock::release() { pthread_mutex_unlock(&mutex); }
 
 void* allocate(std::size_t size) { return std::malloc(size); }
 
