@@ -8,6 +8,7 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <span>
 
 #include "libffi.hpp"
 #include "support/process.hpp"
@@ -99,6 +100,68 @@ void report_callbacks(const std::vector<Libffi>& libraries) {
     }
 }
 
+/// Prepares `count` signatures of ten parameters, the first of which is `first`. They last until the process ends.
+std::span<ffi_cif> prepare_many(const Libffi& library, ffi_type* first, std::size_t count) {
+    static ffi_type kinds[] = {{1, 1, FFI_TYPE_SINT8, nullptr},
+                               {4, 4, FFI_TYPE_SINT32, nullptr},
+                               {8, 8, FFI_TYPE_DOUBLE, nullptr},
+                               {8, 8, FFI_TYPE_POINTER, nullptr}};
+    const std::span cifs(new ffi_cif[count], count);
+    for (std::size_t number = 0; number < count; ++number) {
+        auto** params = new ffi_type*[10]{first};
+        for (std::size_t i = 0; i < 9; ++i) params[i + 1] = &kinds[number >> 2 * i & 3];
+        library.prep_cif(&cifs[number], FFI_DEFAULT_ABI, 10, &kinds[1], params);
+    }
+    return cifs;
+}
+
+/// In a process of its own, because a signature keeps its row.
+void report_full_table(const std::vector<Libffi>& libraries) {
+    static ffi_type filler{2, 2, FFI_TYPE_UINT16, nullptr};
+    static ffi_type scalar{4, 4, FFI_TYPE_FLOAT, nullptr};
+    static ffi_type* members[] = {&scalar, &scalar, nullptr};
+    static ffi_type pair{0, 0, FFI_TYPE_STRUCT, members};
+    alignas(64) static std::byte room[64];
+    fmt::print("\nns once the drop-in's table is full\n{:44}", "");
+    for (const Libffi& library : libraries) {
+        prepare_many(library, &filler, 33'000);
+        fmt::print("{:>10}", library.name);
+    }
+    const auto report = [&](const std::string& title, const auto& loop_for) {
+        std::map<std::string, Loop> loops;
+        for (const Libffi& library : libraries) loops[library.name] = loop_for(library);
+        const std::map<std::string, double> times = time_together(loops);
+        fmt::print("\n  {:42}", title);
+        for (const Libffi& library : libraries) fmt::print("{:10.1f}", times.at(library.name));
+    };
+    for (Subject& subject : subjects()) {
+        report("call " + subject.name, [&](const Libffi& library) {
+            return [&, cif = library.cif_for(subject)](long count) {
+                while (count-- > 0) library.call(cif, subject.function, room, subject.args.data());
+            };
+        });
+        report("closure " + subject.name, [&](const Libffi& library) {
+            void* closure = nullptr;
+            return [&, code = library.new_closure(library.cif_for(subject), subject, &closure)](long count) {
+                subject.call_repeatedly(code, count);
+            };
+        });
+    }
+    for (const std::size_t total : {4'000U, 100'000U}) {
+        for (ffi_type* first : {&scalar, &pair}) {
+            report(fmt::format("{} in turn, {}", total, first == &pair ? "with a struct" : "of scalars"),
+                   [&](const Libffi& library) {
+                       return [&, cifs = prepare_many(library, first, total), next = std::size_t{0}](long count) mutable {
+                           std::array<void*, 10> args{};
+                           args.fill(room);
+                           while (count-- > 0) library.call(&cifs[next++ % cifs.size()], [] {}, room, args.data());
+                       };
+                   });
+        }
+    }
+    fmt::print("\n");
+}
+
 [[gnu::noinline]] void throw_unrelated() { throw 1; }
 
 double time_throw() {
@@ -154,7 +217,12 @@ int main(int argc, char** argv) try {
     using namespace convoke::bench;
     if (argc == 2 && argv[1] == std::string_view("first-call")) {
         report_first_call();
+    } else if (argc > 2 && argv[1] == std::string_view("full-table")) {
+        report_full_table(std::vector<Libffi>(argv + 2, argv + argc));
     } else {
+        std::vector<std::string> command{std::filesystem::read_symlink("/proc/self/exe"), "full-table"};
+        command.insert(command.end(), argv + 1, argv + argc);
+        if (argc > 1) fmt::print("{}", convoke::testing::run(command).out);
         report_new_signatures();
         report_callbacks(std::vector<Libffi>(argv + 1, argv + argc));
         report_throw();

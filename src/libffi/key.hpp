@@ -43,6 +43,12 @@ public:
         return {{earlier_, count_}, failed_ ? 0 : word};
     }
 
+    /// Of one type that has parts.
+    [[gnu::always_inline]] Key write(ffi_type& type) {
+        const std::uint64_t word = add_compound(1, type, 0);
+        return {{earlier_, count_}, failed_ ? 0 : word};
+    }
+
 private:
     static constexpr unsigned code_bits = 5;
     static constexpr unsigned size_bits = std::bit_width(largest_transparent_struct);

@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "libffi/scalars.hpp"
+#include "libffi/habits.hpp"
 #include "libffi/unlisted.hpp"
 
 namespace convoke::libffi {
@@ -13,18 +13,17 @@ constinit std::atomic<const Row*> buckets[1 << 13]{};
 namespace {
 
 constinit Row unlisted_row{{isa::convoke_callback_gate, receive_unlisted, 0, 0}, {call_unlisted, call_discarding_result}};
-constinit Row scalars_row{{isa::convoke_callback_gate, receive_scalars, 0, 0}, {call_scalars, call_discarding_result}};
+constinit Row habitual_row{{isa::convoke_callback_gate, receive_by_habit, 0, 0}, {call_by_habit, call_discarding_result}};
 
 /// The first two numbers are theirs.
-constinit std::atomic<unsigned> row_count = 2;
-constinit std::atomic<std::size_t> listed_bytes = 0;
+constinit unsigned row_count = 2;
+constinit std::size_t listed_bytes = 0;
+constinit std::atomic<bool> is_full = false;
 
 void give_number(Row& row, unsigned number) {
     if (!flags_hold_address) convoke_rows[number] = &row;
     row.flags = flags_hold_address ? static_cast<unsigned>(std::bit_cast<std::uintptr_t>(&row)) : number;
 }
-
-bool has_room_for(std::size_t bytes) { return row_count < max_rows && listed_bytes + bytes <= max_listed_bytes; }
 
 /// Null when there is no memory.
 Row* new_row(ffi_cif& cif, Key key, const convoke_plan& plan) {
@@ -45,7 +44,8 @@ Row* new_row(ffi_cif& cif, Key key, const convoke_plan& plan) {
 const Row* append(const os::Lock& /*held*/, Row& row) {
     if (const Row* found = find_row(row.key)) return found;
     const std::size_t bytes = sizeof row + row.key.earlier.size_bytes() + size_of_plan(row.plan->recipe.arguments.size());
-    if (!has_room_for(bytes)) return nullptr;
+    is_full = is_full || row_count == max_rows || listed_bytes + bytes > max_listed_bytes;
+    if (is_full) return nullptr;
     listed_bytes += bytes;
     give_number(row, row_count++);
     row.next = bucket_of(row.key);
@@ -55,7 +55,7 @@ const Row* append(const os::Lock& /*held*/, Row& row) {
 
 /// Null when there is no room or no memory, or a type is bad.
 const Row* list(ffi_cif& cif, Key key) {
-    convoke_plan* plan = key.last != 0 && has_room_for(size_of_plan(cif.nargs)) ? translate(cif) : nullptr;
+    convoke_plan* plan = key.last != 0 && !is_full ? translate(cif) : nullptr;
     if (plan == nullptr) return nullptr;
     Row* made = new_row(cif, key, *plan);
     const Row* listed = made != nullptr ? append(os::Lock(), *made) : nullptr;
@@ -70,9 +70,8 @@ void open_rows_without_plans(const os::Lock& /*held*/) {
     static constinit bool are_open = false;
     if (are_open) return;
     give_number(unlisted_row, 0);
-    give_number(scalars_row, 1);
-    unlisted_row.port.vector_width = scalars_row.port.vector_width = any_vector_width();
-    learn_scalars();
+    give_number(habitual_row, 1);
+    unlisted_row.port.vector_width = habitual_row.port.vector_width = any_vector_width();
     os::in_order();
     are_open = true;
 }
@@ -86,10 +85,13 @@ ffi_status add_row(ffi_cif& cif, Key key) {
         return FFI_OK;
     }
     const bool is_good = with_translation(cif, Need::may_fail, [&](const Recipe& recipe) {
-        open_rows_without_plans(os::Lock());
-        const Row& row = suits_scalars(cif, recipe) ? scalars_row : unlisted_row;
-        set_row(cif, row.flags, bytes_for(cif, recipe.stack_bytes));
-        if (key.last != 0) make_room_to_remember();
+        {
+            const os::Lock lock;
+            open_rows_without_plans(lock);
+            const std::optional<unsigned> bytes = follows_habits(lock, cif, recipe);
+            set_row(cif, (bytes ? habitual_row : unlisted_row).flags, bytes.value_or(bytes_for(cif, recipe.stack_bytes)));
+        }
+        if (is_full) make_room_to_remember();
         remember(key, cif, recipe);
     });
     return is_good ? FFI_OK : FFI_BAD_TYPEDEF;

@@ -2,7 +2,7 @@
 
 // A cif has a fixed size, may be copied, and is never destroyed. So plans are listed by content in a table that only
 // grows, up to a cap, and the cif's `flags` leads to its row. Two rows without a plan serve the cifs that found no room:
-// that of scalars.hpp, and that of unlisted.hpp.
+// that of habits.hpp, and that of unlisted.hpp.
 
 #include "libffi/key.hpp"
 #include "runtime/plan.hpp"

@@ -10,8 +10,8 @@ namespace convoke::libffi {
 /// A new plan for the cif's ABI and types, or null when a type is bad or memory has run out.
 convoke_plan* translate(const ffi_cif& cif);
 
-/// What to do when a signature is so large that it would take the heap, and that has run out.
-enum class Need : bool { may_fail, must_succeed };
+/// Only a very large signature takes the heap. If that has run out, it fails, or else takes as much stack.
+enum class Need : std::uint8_t { may_fail, must_succeed };
 
 bool translate_on_stack(const ffi_cif& cif, Need need, void (*use)(const Recipe&, void*), void* context);
 

@@ -6,6 +6,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <new>
 
 #if defined(__SANITIZE_THREAD__) && !defined(__clang__)
 // The fences order only what the sanitizer is told to overlook.
@@ -84,9 +85,9 @@ bool is_intact(Position position) {
 
 void make_room_to_remember() {
     if (the_ring != nullptr) return;
-    auto* made = static_cast<Ring*>(std::calloc(1, sizeof(Ring)));
+    void* memory = os::allocate(sizeof(Ring));
     Ring* none = nullptr;
-    if (made != nullptr && !the_ring.compare_exchange_strong(none, made)) std::free(made);
+    if (memory != nullptr && !the_ring.compare_exchange_strong(none, new (memory) Ring)) os::release(memory);
 }
 
 void remember(const Key& key, const ffi_cif& cif, const Recipe& recipe) {

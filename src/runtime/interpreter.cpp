@@ -112,11 +112,7 @@ void interpret_callback(const Recipe& recipe, isa::Registers& registers, std::by
         reinterpret_cast<convoke_handler*>(handler.function)(result, args, handler.user);
     }
 
-    if (!result_moves.is_indirect()) {
-        for (const Move& move : result_moves.moves()) places.scatter(move, result);
-    } else if (result_moves.returned_pointer) {
-        write(registers[result_moves.returned_pointer], result);
-    }
+    places.give_result(result_moves, result);
 }
 
 Handler read_record(const Recipe& recipe, const void* record) {

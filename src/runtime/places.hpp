@@ -84,6 +84,15 @@ struct Places {
             gather(move, result, move.size);
         }
     }
+
+    /// After a callback's handler.
+    void give_result(const ResultMoves& moves, void* result) const {
+        if (!moves.is_indirect()) {
+            for (const Move& move : moves.moves()) scatter(move, result);
+        } else if (moves.returned_pointer) {
+            write(registers[moves.returned_pointer], result);
+        }
+    }
 };
 
 }  // namespace convoke::interpreted

@@ -180,6 +180,97 @@ TEST(Libffi, PassesVectorsComplexAndWideIntegers) {
 #endif
 }
 
+TEST(Libffi, PassesLongVectorsOnArm64AndRefusesThemElsewhere) {
+    Compound four(std::vector(4, &ffi_type_double), 0, 0, FFI_TYPE_VECTOR);
+    Compound many(std::vector(128, &ffi_type_uint8), 0, 0, FFI_TYPE_VECTOR);
+    Compound wrapper({&four});
+#ifdef AARCH64
+    using Four = double __attribute__((vector_size(32)));
+    using Many = std::uint8_t __attribute__((vector_size(128)));
+    struct Wrapper {
+        Four lanes;
+    };
+    Cif cif(&four, {&four, &ffi_type_double, &many, &wrapper});
+    ASSERT_EQ(cif.status, FFI_OK);
+    EXPECT_EQ(std::tuple(four.size, four.alignment), std::tuple(32, 16));
+    const auto mix = +[](Four a, double k, Many m, Wrapper w) { return a * k + w.lanes + double{m[127] + 0.0}; };
+    Many bytes{};
+    bytes[127] = 100;
+    EXPECT_ALWAYS_EQ(cif.call<Four>(mix, Four{1, 2, 3, 4}, 2.0, bytes, Wrapper{{0, 0, 0, 30}})[3], 138);
+
+    void* code = nullptr;
+    auto* closure = static_cast<ffi_closure*>(ffi_closure_alloc(sizeof(ffi_closure), &code));
+    const auto forward = [](ffi_cif* called, void* result, void** args, void* function) {
+        ffi_call(called, FFI_FN(function), result, args);
+    };
+    ASSERT_EQ(ffi_prep_closure_loc(closure, &cif, forward, reinterpret_cast<void*>(mix), code), FFI_OK);
+    EXPECT_ALWAYS_EQ(reinterpret_cast<decltype(mix)>(code)(Four{1, 2, 3, 4}, 2, bytes, {{0, 0, 0, 30}})[3], 138);
+    ffi_closure_free(closure);
+#else
+    EXPECT_EQ(Cif(&four, {}).status, FFI_BAD_TYPEDEF);
+    EXPECT_EQ(Cif(&ffi_type_void, {&many}).status, FFI_BAD_TYPEDEF);
+#endif
+}
+
+TEST(Libffi, AStructNeedsNoMembersWhereTheyDoNotDecideItsPlace) {
+    struct Pair {
+        int first, second;
+    };
+    ffi_type pair{sizeof(Pair), alignof(Pair), FFI_TYPE_STRUCT, nullptr};
+#if defined(X86_64)
+#define WITHOUT_CLASSES __attribute__((ms_abi))
+    constexpr ffi_abi abi = FFI_WIN64;
+#elif defined(ARM)
+#define WITHOUT_CLASSES __attribute__((pcs("aapcs")))
+    constexpr ffi_abi abi = FFI_SYSV;
+#elif defined(X86)
+#define WITHOUT_CLASSES
+    constexpr ffi_abi abi = FFI_SYSV;
+#endif
+#ifdef WITHOUT_CLASSES
+    struct Callee {
+        WITHOUT_CLASSES static Pair swap(Pair given) { return {given.second, given.first}; }
+    };
+    EXPECT_ALWAYS_EQ(Cif(&pair, {&pair}, abi).call<Pair>(Callee::swap, Pair{1, 2}).first, 2);
+#endif
+#if defined(X86_64) || !defined(WITHOUT_CLASSES)
+    EXPECT_EQ(Cif(&ffi_type_void, {&pair}).status, FFI_BAD_TYPEDEF);
+#endif
+}
+
+template <typename T>
+void expect_last_member_to_arrive(const std::vector<ffi_type*>& members) {
+    Compound type(members, sizeof(T), alignof(T));
+    T value{};
+    value.last = 3;
+    EXPECT_ALWAYS_EQ(Cif(&ffi_type_double, {&type}).call<double>(+[](T t) -> double { return t.last; }, value), 3);
+}
+
+TEST(Libffi, FindsTheFloatsAroundBitFieldsOrRefusesToGuess) {
+    ffi_type* const wide = &ffi_type_sint64;
+    ffi_type* const narrow = &ffi_type_sint32;
+    struct ThenDouble {
+        std::int64_t a : 3, b : 3;
+        double last;
+    };
+    expect_last_member_to_arrive<ThenDouble>({wide, wide, &ffi_type_double});
+    struct ThenFloats {
+        int a : 3, b : 3, c : 3;
+        float first, last;
+    };
+    expect_last_member_to_arrive<ThenFloats>({narrow, narrow, narrow, &ffi_type_float, &ffi_type_float});
+    struct AfterDouble {
+        double first;
+        std::int64_t a : 3, last : 3;
+    };
+    expect_last_member_to_arrive<AfterDouble>({&ffi_type_double, wide, wide});
+#ifdef X86_64
+    // With widths of 32 and 32 the float is in a vector register, and with 64 and 1 it is not.
+    Compound open({wide, wide, &ffi_type_float}, 16, 8);
+    EXPECT_EQ(Cif(&ffi_type_void, {&open}).status, FFI_BAD_TYPEDEF);
+#endif
+}
+
 TEST(Libffi, GivesLibffisStatusForBadInput) {
     Compound empty({});
     Compound cycle({nullptr});
@@ -190,10 +281,9 @@ TEST(Libffi, GivesLibffisStatusForBadInput) {
     ffi_type no_size{0, 4, FFI_TYPE_SINT32, nullptr};
     ffi_type unknown{4, 4, 99, nullptr};
     Compound mixed_lanes({&ffi_type_float, &ffi_type_sint}, 0, 0, FFI_TYPE_VECTOR);
-    Compound too_wide(std::vector(8, &ffi_type_float), 0, 0, FFI_TYPE_VECTOR);
     ASSERT_EQ(Cif(&ffi_type_sint, {&ffi_type_sint}).status, FFI_OK);
     for (ffi_type* bad : std::vector<ffi_type*>{&empty, &cycle, &sized_cycle, &no_elements, &no_size, &unknown,
-                                                &mixed_lanes, &too_wide, nullptr}) {
+                                                &mixed_lanes, nullptr}) {
         EXPECT_EQ(Cif(bad, {&ffi_type_sint}).status, FFI_BAD_TYPEDEF);
         EXPECT_EQ(Cif(&ffi_type_sint, {bad}).status, FFI_BAD_TYPEDEF);
     }

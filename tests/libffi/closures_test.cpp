@@ -43,6 +43,35 @@ TEST(Closures, MayBePreparedBeforeTheirCif) {
     ffi_closure_free(closure);
 }
 
+TEST(Closures, FollowACifThatIsPreparedAgainOrReplaced) {
+    const auto sum = [](ffi_cif* cif, void* result, void** args, void*) {
+        double total = 0;
+        for (unsigned i = 0; i < cif->nargs; ++i)
+            total += cif->arg_types[i] == &ffi_type_sint ? *static_cast<int*>(args[i]) : *static_cast<double*>(args[i]);
+        cif->rtype == &ffi_type_sint ? void(*static_cast<ffi_sarg*>(result) = static_cast<int>(total))
+                                     : void(*static_cast<double*>(result) = total);
+    };
+    ffi_type* params[] = {&ffi_type_sint, &ffi_type_double, &ffi_type_sint};
+    ffi_cif cif;
+    ASSERT_EQ(ffi_prep_cif(&cif, FFI_DEFAULT_ABI, 1, &ffi_type_sint, params), FFI_OK);
+    const ffi_cif first = cif;
+    void* code = nullptr;
+    auto* allocated = static_cast<ffi_closure*>(ffi_closure_alloc(sizeof(ffi_closure), &code));
+    ASSERT_EQ(ffi_prep_closure_loc(allocated, &cif, sum, nullptr, code), FFI_OK);
+    void* page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ASSERT_EQ(ffi_prep_closure_loc(static_cast<ffi_closure*>(page), &cif, sum, nullptr, page), FFI_OK);
+    ASSERT_EQ(mprotect(page, 4096, PROT_READ | PROT_EXEC), 0);
+    for (void* function : {code, page}) {
+        EXPECT_ALWAYS_EQ(reinterpret_cast<int (*)(int)>(function)(1), 1);
+        ASSERT_EQ(ffi_prep_cif(&cif, FFI_DEFAULT_ABI, 3, &ffi_type_double, params), FFI_OK);
+        EXPECT_ALWAYS_EQ(reinterpret_cast<double (*)(int, double, int)>(function)(1, 2.5, 3), 6.5);
+        cif = first;
+        EXPECT_EQ(reinterpret_cast<int (*)(int)>(function)(4), 4);
+    }
+    munmap(page, 4096);
+    ffi_closure_free(allocated);
+}
+
 TEST(Closures, RunFromTheProgramsOwnReadOnlyPage) {
     void* page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     ffi_closure* closure = static_cast<ffi_closure*>(page) + 3;

@@ -6,13 +6,42 @@
 #include "runtime/adder.hpp"
 
 #ifdef __linux__
+#include <pthread.h>
 #include <sys/time.h>
+
+#include <mutex>
 #endif
 
 namespace convoke::testing {
 namespace {
 
 TEST(Process, MakesMoreCallbacksThanTheFixedOnesAndOneBlock) { expect_many_callbacks_to_work(10'000); }
+
+TEST(Process, TheBytesBeforeEachFunctionCanBeRead) {
+    // UBSan's function check looks there for this number.
+    const auto is_checked = [](auto* function) {
+        return reinterpret_cast<const volatile std::uint32_t*>(reinterpret_cast<std::uintptr_t>(function) & ~std::uintptr_t{3})[-2] ==
+               0xc105cafe;
+    };
+    const Adder adder(0);
+    ASSERT_TRUE(adder.works_and_compiles());
+    EXPECT_FALSE(is_checked(*reinterpret_cast<convoke_entry* const*>(adder.plan.get())));
+    std::vector<Untyped> callbacks;
+    for (int i = 0; i < 20'000; ++i) ASSERT_FALSE(is_checked(callbacks.emplace_back(adder.adding(i).value()).get()));
+}
+
+TEST(Process, ToldToStayInterpretedItCompilesNoMore) {
+    in_child([] {
+        const Adder before(31'000);
+        ASSERT_TRUE(before.works_and_compiles());
+        convoke_stay_interpreted();
+        const Adder after(31'001);
+        EXPECT_TRUE(before.works());
+        EXPECT_TRUE(after.works());
+        EXPECT_EQ(after.plan.compile(), CONVOKE_NO_EXECUTABLE_MEMORY);
+        EXPECT_EQ(convoke_plan_is_compiled(after.plan.get()), 0);
+    });
+}
 
 TEST(Process, ExceptionsPassCallbacksPastTheFixedOnes) {
     std::vector<Callback<int(int)>> callbacks;
@@ -64,6 +93,48 @@ TEST(Process, ParentAndChildCompileWithoutDisturbingEachOther) {
         ASSERT_TRUE(parents.works());
         ASSERT_EQ(before.call(callback, 1), 2);
     }
+}
+
+/// Another library's handlers of `fork`, which take its lock and use the runtime.
+struct Neighbour {
+    static inline std::mutex mutex;
+    static inline const convoke_plan* plan = nullptr;
+
+    static void before() {
+        if (plan == nullptr) return;
+        mutex.lock();
+        convoke_plan_compile(plan);
+    }
+    static void after() {
+        if (plan == nullptr) return;
+        convoke_plan_compile(plan);
+        mutex.unlock();
+    }
+};
+
+// They come before the runtime's, and so run between those.
+[[gnu::constructor(101)]] void register_neighbour() { pthread_atfork(Neighbour::before, Neighbour::after, Neighbour::after); }
+
+TEST(Process, OtherHandlersOfForkMayTakeLocksAndUseTheRuntime) {
+    const Adder adder(9100);
+    ASSERT_TRUE(adder.works_and_compiles());
+    Neighbour::plan = adder.plan.get();
+    alarm(120);
+    {
+        const auto use_runtime = [&](const std::stop_token& stop, bool holds_neighbours_lock) {
+            while (!stop.stop_requested()) {
+                std::unique_lock lock(Neighbour::mutex, std::defer_lock);
+                if (holds_neighbours_lock) lock.lock();
+                convoke_plan_compile(adder.plan.get());
+                if (holds_neighbours_lock) lock.unlock(), usleep(50);
+            }
+        };
+        const std::jthread inside(use_runtime, true);
+        const std::jthread outside(use_runtime, false);
+        for (int round = 0; round < 30; ++round) in_child([&] { EXPECT_EQ(adder.plan.compile(), CONVOKE_OK); });
+    }
+    alarm(0);
+    Neighbour::plan = nullptr;
 }
 
 TEST(Process, ASignalHandlerMayCallWhileItsThreadHoldsTheLock) {

@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "os/lock.hpp"
+
 using convoke::stress::faults;
 
 namespace {
@@ -18,6 +20,11 @@ bool fails() {
     if (request < faults.first_failure || request > faults.last_failure) return false;
     errno = ENOMEM;
     return true;
+}
+
+/// An allocator may have a lock of its own, which a handler of `fork` takes.
+void note_heap_use() {
+    if (!convoke::os::Lock(convoke::os::Lock::Patience::give_up)) ++faults.held.locks_across_heap;
 }
 
 }  // namespace
@@ -35,12 +42,14 @@ decltype(memfd_create) __real_memfd_create;
 decltype(syscall) __real_syscall;
 
 void* __wrap_malloc(size_t size) {
+    note_heap_use();
     if (fails()) return nullptr;
     ++faults.held.blocks;
     return __real_malloc(size);
 }
 
 void __wrap_free(void* block) {
+    note_heap_use();
     if (block != nullptr) --faults.held.blocks;
     __real_free(block);
 }

@@ -14,6 +14,7 @@ struct Faults {
         long blocks = 0;
         long mapped_bytes = 0;
         long files = 0;
+        long locks_across_heap = 0;
         friend bool operator==(const Held&, const Held&) = default;
     } held;
 };

@@ -263,25 +263,33 @@ const std::byte* compile_and_call(const Arena& arena, std::ptrdiff_t offset) {
     return is_compiled ? *reinterpret_cast<const std::byte**>(plan.pointer) : nullptr;
 }
 
-TEST(Limits, EachArenaOfCodeFillsToItsEndAndThenPlansStayInterpreted) {
+TEST(Limits, EachArenaOfCodeFillsToItsEndThenTheOuterOnesAndThenPlansStayInterpreted) {
     capped([] {
         constexpr bool is_32 = sizeof(void*) == 4;
         const Arena arenas[] = {{isa::convoke_generated_leaf_code, is_32 ? CONVOKE_THISCALL : CONVOKE_DEFAULT, 1},
                                 {isa::convoke_generated_saving_code, CONVOKE_USERCALL, 500, is_32 ? "ebx" : "rbx"},
                                 {isa::convoke_generated_code, CONVOKE_DEFAULT, 500}};
+        constexpr std::ptrdiff_t first = 1000;
+        std::ptrdiff_t offset = first;
+        std::ptrdiff_t step = 0;
         for (const Arena& arena : arenas) {
-            constexpr std::ptrdiff_t first = 1000;
-            std::ptrdiff_t offset = first;
+            const std::byte* const end = std::to_address(arena.code.end());
             const std::byte* last = nullptr;
-            std::ptrdiff_t step = 0;
-            while (const std::byte* code = compile_and_call(arena, offset++)) {
-                ASSERT_TRUE(code >= arena.code.data() && code < std::to_address(arena.code.end()));
+            for (offset = first;; ++offset) {
+                const std::byte* code = compile_and_call(arena, offset);
+                ASSERT_NE(code, nullptr);
+                if (code < arena.code.data() || code >= end) break;
                 step = last != nullptr ? code - last : 0;
                 last = code;
             }
-            EXPECT_LT(std::to_address(arena.code.end()) - last, 2 * step);
-            EXPECT_NE(compile_and_call(arena, first), nullptr) << "code that is there is still found";
+            EXPECT_LT(end - last, 2 * step);
         }
+        const std::ptrdiff_t first_outside = offset;
+        while (compile_and_call(arenas[2], offset) != nullptr) ++offset;
+        EXPECT_GT((offset - first_outside) * step, 11 << 20);
+        EXPECT_LE((offset - first_outside) * step, 12 << 20);
+        for (const std::ptrdiff_t known : {first, first_outside})
+            EXPECT_NE(compile_and_call(arenas[2], known), nullptr) << "code that is there is still found";
     });
 }
 

@@ -5,9 +5,9 @@
 #include <sys/mman.h>
 
 #include <climits>
-#include <fstream>
 
 #include "faults.hpp"
+#include "mappings.hpp"
 #include "owned.hpp"
 #include "subject/subject.hpp"
 #include "support/isolation.hpp"
@@ -46,17 +46,20 @@ Faults try_story(void (*story)(), Faults plan) {
 }
 
 /// Fails each request alone, and with all after it. Returns what the story leaves held, which failures must not change.
-Faults::Held fail_each_request(void (*story)(), long at_least) {
+Faults::Held fail_each_request(void (*story)(), long at_least, long may_stay_mapped = 0) {
     Faults clean;
     for (const bool refuses_mprotect : {false, true}) {
         clean = try_story(story, {.refuses_mprotect = refuses_mprotect, .held = {}});
         EXPECT_GE(clean.requests, at_least);
         EXPECT_EQ(clean.held.files, 0);
+        EXPECT_EQ(clean.held.locks_across_heap, 0);
         for (long request = 0; request < clean.requests && !::testing::Test::HasFailure(); ++request) {
             for (const long last : {request, LONG_MAX}) {
                 SCOPED_TRACE(::testing::Message()
                              << "failing " << request << " to " << last << ", refusing " << refuses_mprotect);
-                EXPECT_TRUE(try_story(story, {0, request, last, refuses_mprotect, {}}).held == clean.held);
+                Faults::Held held = try_story(story, {0, request, last, refuses_mprotect, {}}).held;
+                if (held.mapped_bytes == clean.held.mapped_bytes + may_stay_mapped) held.mapped_bytes -= may_stay_mapped;
+                EXPECT_TRUE(held == clean.held);
             }
         }
     }
@@ -175,8 +178,7 @@ TEST(Faults, InTheLibffiReplacement) {
         params[1] = &large;
         params[2] = &ffi_type_complex_float;
         ffi_cif cif;
-        const ffi_status status = ffi_prep_cif(&cif, FFI_DEFAULT_ABI, many, &ffi_type_sint, params.data());
-        if (!succeeds(status == FFI_OK ? CONVOKE_OK : CONVOKE_OUT_OF_MEMORY)) return;
+        ASSERT_EQ(ffi_prep_cif(&cif, FFI_DEFAULT_ABI, many, &ffi_type_sint, params.data()), FFI_OK);
         void* code = nullptr;
         Owned<void, ffi_closure_free> closure;
         Owned<ffi_call_plan, ffi_call_plan_free> plan;
@@ -196,19 +198,35 @@ TEST(Faults, InTheLibffiReplacement) {
             ASSERT_EQ(result, 77);
         }
     };
-    // The row's plan and its key.
-    EXPECT_TRUE((fail_each_request(story, 15) == Faults::Held{.blocks = 2}));
+    // The row and its plan. A cif that got none leaves the room for habits.
+    EXPECT_TRUE((fail_each_request(story, 10, 2 << 20) == Faults::Held{.blocks = 2}));
 }
 
-long executable_bytes() {
-    std::ifstream maps("/proc/self/maps");
-    long total = 0;
-    for (std::string range, access, rest; maps >> range >> access && std::getline(maps, rest);) {
-        if (access[2] == 'x')
-            total += static_cast<long>(std::stoull(range.substr(range.find('-') + 1), nullptr, 16) -
-                                       std::stoull(range, nullptr, 16));
-    }
-    return total;
+TEST(Faults, TheLibffiReplacementPreparesAndCallsWithNoMemoryAtAll) {
+    testing::in_child([] {
+        void* code = nullptr;
+        auto* closure = static_cast<ffi_closure*>(ffi_closure_alloc(sizeof(ffi_closure), &code));
+        faults.first_failure = 0;
+        faults.last_failure = LONG_MAX;
+        ffi_type* members[] = {&ffi_type_float, &ffi_type_uchar, nullptr};
+        ffi_type small{0, 0, FFI_TYPE_STRUCT, members};
+        const auto last = [](ffi_cif* cif, void* result, void** args, void*) {
+            *static_cast<ffi_sarg*>(result) = *static_cast<int*>(args[cif->nargs - 1]);
+        };
+        for (const unsigned count : {2U, 2000U}) {
+            for (ffi_type* other : {&ffi_type_sint, &small}) {
+                std::vector params(count, other);
+                params.back() = &ffi_type_sint;
+                ffi_cif cif;
+                ASSERT_EQ(ffi_prep_cif(&cif, FFI_DEFAULT_ABI, count, &ffi_type_sint, params.data()), FFI_OK);
+                ASSERT_EQ(ffi_prep_closure_loc(closure, &cif, last, nullptr, code), FFI_OK);
+                int value[2] = {77};
+                ffi_sarg result = 0;
+                ffi_call(&cif, FFI_FN(code), &result, std::vector<void*>(count, value).data());
+                EXPECT_EQ(result, 77);
+            }
+        }
+    });
 }
 
 TEST(Unloading, LeavesNoCodeAndNoHandlerOfFork) {

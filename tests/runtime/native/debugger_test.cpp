@@ -18,5 +18,14 @@ TEST(Process, GdbWalksThroughCallsAndCallbacks) {
                                        ")*outermost" + line + "main"));
 }
 
+TEST(Process, GdbWalksThroughRelays) {
+    const Outcome gdb = run({"gdb", "-nx", "-batch", "-ex", "break innermost", "-ex", "run", "-ex", "continue", "-ex",
+                             "backtrace", build_folder() / "tests/runtime/backtrace_outside"},
+                            {.environment = {"CODE_OUTSIDE=1"}});
+    const std::string line = "[^\n]*\n#[^\n]*";
+    EXPECT_THAT(gdb.out, ContainsRegex("convoke_relay" + line + "convoke_relay(" + line + ")*outermost" + line + "main"))
+        << gdb.err;
+}
+
 }  // namespace
 }  // namespace convoke::testing

@@ -20,7 +20,29 @@ if(least_processor)
   run_again(runtime_test_on_least runtime_test *Exceptions*:*NoByte*compiled -cpu ${least_processor})
   run_again(runtime_risc_test_on_least runtime_risc_test -Hardening.* -cpu ${least_processor})
 endif()
+
+if(convoke_isa MATCHES "^arm")
+  # Static, because Debian's C library for Arm 32 loads on pages of 4 KiB alone.
+  add_executable(every_route programs/every_route.c)
+  target_link_libraries(every_route PRIVATE convoke_static code_outside -static)
+  target_link_options(every_route PRIVATE LINKER:-z,max-page-size=0x10000)
+  foreach(page 16384 65536)
+    add_test(NAME runtime_on_pages_of_${page}
+             COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} -p ${page} $<TARGET_FILE:every_route> ${page})
+  endforeach()
+endif()
+
 if(CONVOKE_TARGET STREQUAL aarch64-linux-gnu)
+  foreach(name runtime_keeps_shadow_stack runtime_keeps_shadow_stack_outside)
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shadow-stack $<TARGET_FILE:every_route>
+                                  ${CMAKE_CROSSCOMPILING_EMULATOR})
+  endforeach()
+  set_tests_properties(runtime_keeps_shadow_stack_outside PROPERTIES ENVIRONMENT CODE_OUTSIDE=1)
+  # The compiler marks the other objects, if it knows GCS. An older readelf has no name for it.
+  add_test(NAME runtime_marks_its_assembly_for_gcs
+           COMMAND sh -c "test $($0 -n \"$@\" | grep -cE 'BTI, PAC, (GCS|<unknown: 4>)') = $#" ${CMAKE_READELF}
+                   "$<FILTER:$<TARGET_OBJECTS:convoke_objects>$<SEMICOLON>$<TARGET_OBJECTS:convoke_libffi>,INCLUDE,[.]S[.]o$>"
+           COMMAND_EXPAND_LISTS)
   run_again(runtime_test_on_large_pages runtime_test Process.*Callbacks*:Process.*Page -p 65536)
   add_test(NAME runtime_marks_every_object
            COMMAND sh -c "test $($0 -n $1 | grep -c 'feature: BTI, PAC') = $($2 t $1 | wc -l)" ${CMAKE_READELF}

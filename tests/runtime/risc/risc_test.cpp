@@ -192,7 +192,7 @@ TEST(Unwinding, ABacktraceWorksAtEveryInstructionOfAStub) {
 bool has_bti() { return (getauxval(AT_HWCAP2) & HWCAP2_BTI) != 0; }
 
 TEST(Hardening, AnIndirectBranchIntoAStubFaults) {
-    if (!has_bti()) GTEST_SKIP() << "this processor has no BTI";
+    ASSERT_TRUE(has_bti()) << "this processor has no BTI";
     const CallPlan plan = CallPlan::make(CONVOKE_VOID, {}).value();
     ASSERT_EQ(plan.compile(), CONVOKE_OK);
     auto* past_the_pad = reinterpret_cast<convoke_entry*>(call_stub(plan) + 1);
@@ -201,7 +201,7 @@ TEST(Hardening, AnIndirectBranchIntoAStubFaults) {
 
 /// Debian's start files lack landing pads, so the loader guards none of the library's text.
 TEST(Hardening, AllWorksWithTheLibrarysOwnTextGuarded) {
-    if (!has_bti()) GTEST_SKIP() << "this processor has no BTI";
+    ASSERT_TRUE(has_bti()) << "this processor has no BTI";
     in_child([] {
         const auto guard = [](dl_phdr_info* module, std::size_t, void*) {
             if (!std::string_view(module->dlpi_name).ends_with("libconvoke.so.0")) return 0;
@@ -229,7 +229,7 @@ TEST(Hardening, AllWorksWithTheLibrarysOwnTextGuarded) {
 }
 
 TEST(Hardening, AChangedReturnAddressFaults) {
-    if ((getauxval(AT_HWCAP) & HWCAP_PACA) == 0) GTEST_SKIP() << "this processor has no pointer authentication";
+    ASSERT_NE(getauxval(AT_HWCAP) & HWCAP_PACA, 0U) << "this processor has no pointer authentication";
     const CallPlan plan = CallPlan::make(CONVOKE_I32, {}).value();
     // One signature in 128 is 0, and each stack pointer gives another.
     const auto call_at_several_depths = [&] {

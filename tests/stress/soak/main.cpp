@@ -17,6 +17,7 @@
 #include <thread>
 #include <utility>
 
+#include "../mappings.hpp"
 #include "../subject/subject.hpp"
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -174,7 +175,8 @@ Usage measure() {
 #else
     usage.heap = static_cast<long>((mallinfo2().uordblks + mallinfo2().hblkhd) / 1024);
     std::ifstream("/proc/self/statm") >> usage.mapped >> usage.resident;
-    usage.mapped *= getpagesize() / 1024;
+    // Generated code grows until each signature has its own.
+    usage.mapped = usage.mapped * (getpagesize() / 1024) - executable_bytes() / 1024;
     usage.resident *= getpagesize() / 1024;
 #endif
     std::printf("heap %ld KiB, mapped %ld KiB, resident %ld KiB, %ld files\n", usage.heap, usage.mapped, usage.resident,
