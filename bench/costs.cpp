@@ -151,11 +151,12 @@ void report_full_table(const std::vector<Libffi>& libraries) {
         for (ffi_type* first : {&scalar, &pair}) {
             report(fmt::format("{} in turn, {}", total, first == &pair ? "with a struct" : "of scalars"),
                    [&](const Libffi& library) {
-                       return [&, cifs = prepare_many(library, first, total), next = std::size_t{0}](long count) mutable {
-                           std::array<void*, 10> args{};
-                           args.fill(room);
-                           while (count-- > 0) library.call(&cifs[next++ % cifs.size()], [] {}, room, args.data());
-                       };
+                       return
+                           [&, cifs = prepare_many(library, first, total), next = std::size_t{0}](long count) mutable {
+                               std::array<void*, 10> args{};
+                               args.fill(room);
+                               while (count-- > 0) library.call(&cifs[next++ % cifs.size()], [] {}, room, args.data());
+                           };
                    });
         }
     }

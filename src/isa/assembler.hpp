@@ -3,8 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
-#include "model/plan.hpp"
+#include "moves/recipe.hpp"
 
 #if defined(__clang__) && defined(__ELF__)
 // As GCC makes it, so that a C program links the static library without the C++ one.
@@ -111,12 +112,14 @@ public:
     virtual void leave(std::uint32_t pops) = 0;
     /// Only for a frame that a trampoline has made: undoes it before a tail call.
     virtual void drop_frame() { give_up(); }
+    /// Only where a trampoline leaves its Port in a register, and another is sure to be free: makes a PortCheck.
+    virtual void check_port(Memory /*leading*/, PortCheck /*check*/) { give_up(); }
     virtual void align_stack(std::uint32_t align) = 0;
 
     virtual void call(Gpr target) = 0;
     virtual void call(Memory target) = 0;
-    /// Enters a relay, and leaves the address of what follows where a call would. Unwinders see one frame for a relay and
-    /// its stub, and pop a shadow stack by their count. So where there may be one, this must not push on it.
+    /// Enters a relay, and leaves the address of what follows where a call would. Unwinders see one frame for a relay
+    /// and its stub, and pop a shadow stack by their count. So where there may be one, this must not push on it.
     virtual void enter_relay(Gpr target) { call(target); }
     /// A tail call, from code without a frame.
     virtual void jump(Gpr target) = 0;
@@ -140,6 +143,13 @@ protected:
     void put(std::uint32_t bits, std::size_t size) {
         if (buffer_.size() - size_ < size) return give_up();
         for (; size != 0; --size, bits >>= 8) buffer_[size_++] = static_cast<std::byte>(bits);
+    }
+
+    /// The same, over what is there.
+    void put_at(std::size_t position, std::uint32_t bits, std::size_t size) {
+        const std::size_t end = std::exchange(size_, position);
+        put(bits, size);
+        size_ = end;
     }
 
 private:

@@ -1,7 +1,6 @@
 // A closure is its own record. Its `tramp` holds a trampoline, for programs that execute their own
 // memory, and then its Port's address. Nothing is written to it after it is prepared, because
-// ruby-ffi then makes the page read-only. Its cif may be prepared again, so that Port is the same for all, and leads
-// through the cif to the Port of its row.
+// ruby-ffi then makes the page read-only. Its cif may be prepared again, so each call reads that.
 
 #include "libffi/closures.hpp"
 
@@ -42,34 +41,37 @@ void* allocate(std::size_t size) { return memalign(header_align, size); }
 void* allocate(std::size_t size) { return std::malloc(size); }
 #endif
 
-/// On some processors the callback gate takes its Port from the record again.
-void receive_by_row(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
-    isa::Port& port = row_of(*static_cast<const ffi_closure*>(record)->cif).port;
-    port.receive(registers, stack, port, record);
-}
-
 void receive_go(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
     const auto& closure = *static_cast<const ffi_go_closure*>(record);
     interpret(closure.cif, closure.fun, record, registers, stack);
 }
 
+const isa::Port port_through_cif{convoke_row_gate, receive_closure, any_vector_width(), 0};
+
 }  // namespace
 
 #pragma GCC visibility push(hidden)
 extern "C" {
-extern const std::byte convoke_chain_gate[], convoke_chain_in_eax_gate[], convoke_embedded_gate[], convoke_row_gate[];
+extern const std::byte convoke_chain_gate[], convoke_chain_in_eax_gate[], convoke_embedded_gate[];
 extern const std::byte convoke_embedded_trampoline[CONVOKE_RECORD_PORT_AT];
 extern const isa::Port convoke_chain_port;
 const isa::Port convoke_chain_port{isa::convoke_callback_gate, receive_go, any_vector_width(), 0};
 }
 #pragma GCC visibility pop
 
-const isa::Port closure_port{convoke_row_gate, receive_by_row, any_vector_width(), 0};
+const isa::Port* port_of(const ffi_cif& cif) {
+    // A program may prepare a closure before its cif, whose `flags` may hold anything until then.
+    if (!closures_check_row || cif.flags >= max_rows) return &port_through_cif;
+    const Row* row = convoke_rows[cif.flags];
+    return row != nullptr && row->plan != nullptr ? &row->port : &port_through_cif;
+}
 
-void receive_until_compiled(isa::Registers& registers, std::byte* stack, isa::Port& port, void* record) {
-    isa::Port& plans = reinterpret_cast<Row&>(port).plan->port;
+void receive_closure(isa::Registers& registers, std::byte* stack, isa::Port& /*port*/, void* record) {
+    Row& row = row_of(*static_cast<const ffi_closure*>(record)->cif);
+    if (row.plan == nullptr) return row.port.receive(registers, stack, row.port, record);
+    isa::Port& plans = row.plan->port;
     if (const void* entry = plans.entry.load(std::memory_order_acquire); entry != isa::convoke_callback_gate)
-        port.entry.store(entry, std::memory_order_release);
+        row.port.entry.store(entry, std::memory_order_release);
     plans.receive(registers, stack, plans, record);
 }
 
@@ -132,7 +134,7 @@ void ffi_closure_free(void* closure) {
 
 ffi_status ffi_prep_closure_loc(ffi_closure* closure, ffi_cif* cif, ClosureHandler* handler, void* user, void* code) {
     if (!is_known(cif->abi)) return FFI_BAD_ABI;
-    write_trampoline(closure->tramp, &closure_port, code);
+    write_trampoline(closure->tramp, port_of(*cif), code);
     closure->cif = cif;
     closure->fun = handler;
     closure->user_data = user;

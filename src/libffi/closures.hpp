@@ -8,8 +8,8 @@ namespace convoke::libffi {
 
 using ClosureHandler = void(ffi_cif*, void*, void**, void*);
 
-/// It leads to the Port of whichever row the closure's cif has at the time of a call.
-extern const isa::Port closure_port;
+/// Where the cif's closures arrive, whatever it is prepared for later.
+const isa::Port* port_of(const ffi_cif& cif);
 
 /// Fills a closure's `tramp`, which the program may execute at `code`.
 void write_trampoline(char* tramp, const isa::Port* port, void* code);

@@ -99,7 +99,8 @@ public:
             if (is_address || !fits) move.size = size;
             if (is_address) move.home = copies += align_up(size, frame_align);
             move.reg = fits ? next_like(move.reg) : Register{};
-            if (!fits) move.stack = is_address ? next_slots(CONVOKE_WORD, CONVOKE_WORD) : next_slots(size, move.value_align);
+            if (!fits)
+                move.stack = is_address ? next_slots(CONVOKE_WORD, CONVOKE_WORD) : next_slots(size, move.value_align);
             visit(move);
         }
     }
@@ -144,7 +145,8 @@ void learn(Habit& habit, ffi_type& type) {
     try_out(type, 1, [&](const Recipe& recipe) {
         const std::span moves = recipe.arguments;
         const auto count_in = [&](Bank bank) {
-            return static_cast<std::uint8_t>(std::ranges::count_if(moves, [&](const Move& move) { return move.reg.bank == bank; }));
+            return static_cast<std::uint8_t>(
+                std::ranges::count_if(moves, [&](const Move& move) { return move.reg.bank == bank; }));
         };
         habit.integers = count_in(Bank::integer);
         habit.vectors = count_in(Bank::vector);

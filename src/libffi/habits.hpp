@@ -1,8 +1,8 @@
 #pragma once
 
-// Most signatures that have no row need no recipe either. Each type has a habit, which is learnt from the lowering: it takes
-// the next registers of some banks if all are there, and else the next stack slots. Types are far fewer than signatures.
-// A cif is held against its own recipe before it is called in this way.
+// Most signatures that have no row need no recipe either. Each type has a habit, which is learnt from the lowering: it
+// takes the next registers of some banks if all are there, and else the next stack slots. Types are far fewer than
+// signatures. A cif is held against its own recipe before it is called in this way.
 
 #include "libffi/table.hpp"
 

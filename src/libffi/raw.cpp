@@ -99,7 +99,7 @@ ffi_status prepare(Closure* closure, ffi_cif* cif, RawHandler* handler, void* us
     write_trampoline(closure->tramp, &native_port, code);
 #else
     if (!is_known(cif->abi)) return FFI_BAD_ABI;
-    write_trampoline(closure->tramp, &closure_port, code);
+    write_trampoline(closure->tramp, port_of(*cif), code);
     // These lie where an ordinary closure has its handler and its user's pointer.
     closure->translate_args = repack<form, Closure>;
     closure->this_closure = closure;

@@ -12,8 +12,10 @@ constinit std::atomic<const Row*> buckets[1 << 13]{};
 
 namespace {
 
-constinit Row unlisted_row{{isa::convoke_callback_gate, receive_unlisted, 0, 0}, {call_unlisted, call_discarding_result}};
-constinit Row habitual_row{{isa::convoke_callback_gate, receive_by_habit, 0, 0}, {call_by_habit, call_discarding_result}};
+constinit Row unlisted_row{{isa::convoke_callback_gate, receive_unlisted, 0, 0},
+                           {call_unlisted, call_discarding_result}};
+constinit Row habitual_row{{isa::convoke_callback_gate, receive_by_habit, 0, 0},
+                           {call_by_habit, call_discarding_result}};
 
 /// The first two numbers are theirs.
 constinit unsigned row_count = 2;
@@ -33,7 +35,7 @@ Row* new_row(ffi_cif& cif, Key key, const convoke_plan& plan) {
     auto* words = reinterpret_cast<std::uint64_t*>(static_cast<Row*>(memory) + 1);
     std::ranges::copy(key.earlier, words);
     const bool has_result = cif.rtype->type != FFI_TYPE_VOID;
-    return new (memory) Row{.port = {isa::convoke_callback_gate, receive_until_compiled, plan.port.vector_width, 0},
+    return new (memory) Row{.port = {isa::convoke_callback_gate, receive_closure, any_vector_width(), 0},
                             .entries = {call_until_compiled, has_result ? call_discarding_result : call_until_compiled},
                             .key = {{words, key.earlier.size()}, key.last},
                             .bytes = bytes_for(cif, plan.recipe.stack_bytes),
@@ -43,7 +45,8 @@ Row* new_row(ffi_cif& cif, Key key, const convoke_plan& plan) {
 /// Gives the key's row, which may be another thread's, or null when there is no room.
 const Row* append(const os::Lock& /*held*/, Row& row) {
     if (const Row* found = find_row(row.key)) return found;
-    const std::size_t bytes = sizeof row + row.key.earlier.size_bytes() + size_of_plan(row.plan->recipe.arguments.size());
+    const std::size_t bytes =
+        sizeof row + row.key.earlier.size_bytes() + size_of_plan(row.plan->recipe.arguments.size());
     is_full = is_full || row_count == max_rows || listed_bytes + bytes > max_listed_bytes;
     if (is_full) return nullptr;
     listed_bytes += bytes;
@@ -89,7 +92,8 @@ ffi_status add_row(ffi_cif& cif, Key key) {
             const os::Lock lock;
             open_rows_without_plans(lock);
             const std::optional<unsigned> bytes = follows_habits(lock, cif, recipe);
-            set_row(cif, (bytes ? habitual_row : unlisted_row).flags, bytes.value_or(bytes_for(cif, recipe.stack_bytes)));
+            set_row(cif, (bytes ? habitual_row : unlisted_row).flags,
+                    bytes.value_or(bytes_for(cif, recipe.stack_bytes)));
         }
         if (is_full) make_room_to_remember();
         remember(key, cif, recipe);

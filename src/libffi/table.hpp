@@ -1,8 +1,8 @@
 #pragma once
 
 // A cif has a fixed size, may be copied, and is never destroyed. So plans are listed by content in a table that only
-// grows, up to a cap, and the cif's `flags` leads to its row. Two rows without a plan serve the cifs that found no room:
-// that of habits.hpp, and that of unlisted.hpp.
+// grows, up to a cap, and the cif's `flags` leads to its row. Two rows without a plan serve the cifs that found no
+// room: that of habits.hpp, and that of unlisted.hpp.
 
 #include "libffi/key.hpp"
 #include "runtime/plan.hpp"
@@ -15,12 +15,20 @@ inline constexpr std::size_t max_listed_bytes = 27 << 20;
 using Entry = void(ffi_cif* cif, void (*function)(), void* result, void** args);
 using Receiver = void(isa::Registers& registers, std::byte* stack, isa::Port& port, void* record);
 
+/// A closure arrives at a Port that leads through its cif to that of its row. On x86-64 it saves that jump: it starts
+/// at the row that the cif had when the closure was prepared, whose code sees whether that is still so.
+inline constexpr bool closures_check_row = runs_on(Architecture::x86_64);
+
+extern "C" [[gnu::visibility("hidden")]] const std::byte convoke_row_gate[];
+
 /// One allocation, with its key's earlier words after it.
 struct Row {
     /// Where its closures arrive. The gates count on its being first.
     isa::Port port;
     /// What ffi_call jumps to: with room for the result, and without.
     std::atomic<Entry*> entries[2];
+    /// For a closure whose cif has left this row.
+    const void* way_out = convoke_row_gate;
     Key key{};
     /// The cif's.
     unsigned bytes = 0;
@@ -69,6 +77,6 @@ inline std::uint8_t any_vector_width() {
 
 // What rows lead to, in calls.cpp and closures.cpp.
 Entry call_until_compiled, call_unlisted, call_discarding_result;
-Receiver receive_until_compiled, receive_unlisted;
+Receiver receive_closure, receive_unlisted;
 
 }  // namespace convoke::libffi

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "libffi/types.hpp"
+#include "libffi/table.hpp"
 #include "libffi/workspace.hpp"
 #include "runtime/prepare.hpp"
 #include "runtime/type.hpp"
@@ -19,10 +19,10 @@ const Type* scalar(convoke_kind kind) {
 
 const Type* scalar_for(const ffi_type* type) {
     constexpr auto none = static_cast<convoke_kind>(CONVOKE_POINTER + 1);
-    static constexpr convoke_kind kinds[] = {CONVOKE_VOID, CONVOKE_I32, CONVOKE_F32, CONVOKE_F64, CONVOKE_LONG_DOUBLE,
-                                      CONVOKE_U8,   CONVOKE_I8,   CONVOKE_U16, CONVOKE_I16, CONVOKE_U32,
-                                      CONVOKE_I32,  CONVOKE_U64,  CONVOKE_I64, none,        CONVOKE_POINTER,
-                                      none,         CONVOKE_U128, CONVOKE_I128};
+    static constexpr convoke_kind kinds[] = {CONVOKE_VOID, CONVOKE_I32,  CONVOKE_F32, CONVOKE_F64, CONVOKE_LONG_DOUBLE,
+                                             CONVOKE_U8,   CONVOKE_I8,   CONVOKE_U16, CONVOKE_I16, CONVOKE_U32,
+                                             CONVOKE_I32,  CONVOKE_U64,  CONVOKE_I64, none,        CONVOKE_POINTER,
+                                             none,         CONVOKE_U128, CONVOKE_I128};
     return type != nullptr && type->type < std::size(kinds) ? scalar(kinds[type->type]) : nullptr;
 }
 
@@ -68,8 +68,10 @@ private:
     const Type* sequence(Kind kind, const Type* element, std::uint32_t count) {
         if (element == nullptr) return nullptr;
         const std::uint32_t size = element->size * count;
-        const std::uint32_t align = kind == Kind::vector ? std::min<std::uint32_t>(size, widest_vector) : element->align;
-        return keep({.kind = kind, .size = size, .align = align, .natural_align = align, .count = count, .element = element});
+        const std::uint32_t align =
+            kind == Kind::vector ? std::min<std::uint32_t>(size, widest_vector) : element->align;
+        return keep(
+            {.kind = kind, .size = size, .align = align, .natural_align = align, .count = count, .element = element});
     }
 
     const Type* bytes(std::uint32_t count) { return sequence(Kind::array, scalar(CONVOKE_U8), count); }
@@ -94,9 +96,10 @@ private:
         const auto size = static_cast<std::uint32_t>(type.size);
         auto* filling = workspace_.take<Field>(1);
         if (filling == nullptr) return nullptr;
-        filling->type = holds_vectors(type) ? sequence(Kind::array, sequence(Kind::vector, scalar(CONVOKE_U8), widest_vector),
-                                                       size / std::uint32_t{widest_vector})
-                                            : bytes(size);
+        filling->type = holds_vectors(type)
+                            ? sequence(Kind::array, sequence(Kind::vector, scalar(CONVOKE_U8), widest_vector),
+                                       size / std::uint32_t{widest_vector})
+                            : bytes(size);
         return record(type, {filling, 1});
     }
 
@@ -131,8 +134,8 @@ private:
         return record(type, fields, Kind::union_type);
     }
 
-    /// Each bit-field is listed as a whole integer, so the members are too long. Those before the first integer start the
-    /// struct, those after the last one end it, and what lies between counts as integers.
+    /// Each bit-field is listed as a whole integer, so the members are too long. Those before the first integer start
+    /// the struct, those after the last one end it, and what lies between counts as integers.
     const Type* with_bit_fields(const ffi_type& type, std::span<Field> fields) {
         const auto size = static_cast<std::uint32_t>(type.size);
         const auto middle = std::ranges::find_if(
@@ -161,7 +164,9 @@ private:
 
 constexpr Client client{
     .record = {offsetof(ffi_closure, fun), offsetof(ffi_closure, user_data), offsetof(ffi_closure, cif)},
-    .widens_result = true};
+    .widens_result = true,
+    .check = closures_check_row ? PortCheck{offsetof(ffi_cif, flags), offsetof(Row, flags), offsetof(Row, way_out)}
+                                : PortCheck{}};
 
 /// Gives what `use(signature, target, workspace)` does, or false for a bad type.
 template <typename Use>

@@ -53,7 +53,8 @@ constinit std::atomic<Ring*> the_ring = nullptr;
 /// Where the next note goes. It starts a lap on, so that 0 is no note.
 constinit std::atomic<Position> ring_head = ring_cells + 1;
 
-[[gnu::no_sanitize("thread"), gnu::always_inline]] inline void copy_cells(void* to, const Cell* from, std::size_t count) {
+[[gnu::no_sanitize("thread"), gnu::always_inline]] inline void copy_cells(void* to, const Cell* from,
+                                                                          std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) static_cast<Cell*>(to)[i] = static_cast<const volatile Cell*>(from)[i];
 }
 
@@ -92,8 +93,8 @@ void make_room_to_remember() {
 
 void remember(const Key& key, const ffi_cif& cif, const Recipe& recipe) {
     Ring* ring = the_ring;
-    const std::size_t cells = cells_for(sizeof(Label)) + cells_for(key.earlier.size_bytes()) + cells_for(sizeof recipe) +
-                              cells_for(recipe.arguments.size_bytes());
+    const std::size_t cells = cells_for(sizeof(Label)) + cells_for(key.earlier.size_bytes()) +
+                              cells_for(sizeof recipe) + cells_for(recipe.arguments.size_bytes());
     if (ring == nullptr || key.last == 0 || cells > largest_note) return;
     const os::Lock lock(os::Lock::Patience::give_up);
     if (!lock) return;
@@ -102,9 +103,13 @@ void remember(const Key& key, const ffi_cif& cif, const Recipe& recipe) {
     std::atomic_thread_fence(std::memory_order_release);
     // Positions of 32 bits come round too, and no chain may.
     const Position older = position - std::clamp<Position>(position - ring->bucket_of(key), 1, ring_cells);
-    const Label label{key.last, position, older,
+    const Label label{key.last,
+                      position,
+                      older,
                       static_cast<std::uint16_t>(key.earlier.size()),
-                      static_cast<std::uint16_t>(recipe.arguments.size()), cif.flags, cif.bytes};
+                      static_cast<std::uint16_t>(recipe.arguments.size()),
+                      cif.flags,
+                      cif.bytes};
     Cell* next = ring->at(position);
     for (const auto part : {std::as_bytes(std::span(&label, 1)).subspan(0), std::as_bytes(key.earlier),
                             std::as_bytes(std::span(&recipe, 1)), std::as_bytes(recipe.arguments)}) {

@@ -13,8 +13,8 @@ namespace convoke::libffi {
 /// Memory for one translation. It is on the stack, unless it is large and the heap has room.
 class Workspace {
 public:
-    /// Runs `work(workspace)`, again and with more room for as long as that runs out. False if that fails, or needs more
-    /// than `most_on_stack` bytes that the heap does not have.
+    /// Runs `work(workspace)`, again and with more room for as long as that runs out. False if that fails, or needs
+    /// more than `most_on_stack` bytes that the heap does not have.
     template <typename Work>
     static bool run(std::size_t size, std::size_t most_on_stack, Work work) {
         for (;; size *= 2) {

@@ -78,6 +78,15 @@ struct RecordLayout {
     std::uint8_t leading = 0;
 };
 
+/// For records whose signature may change behind their Port's back. A callback goes on only if 32 bits in what
+/// `leading` points to equal as many in its Port. Else it jumps through a word of that Port. All are offsets, and 0 for
+/// no check.
+struct PortCheck {
+    std::uint8_t in_leading = 0;
+    std::uint8_t in_port = 0;
+    std::uint8_t way_out = 0;
+};
+
 /// What differs between the APIs that the runtime serves.
 struct Client {
     RecordLayout record{};
@@ -85,6 +94,7 @@ struct Client {
     bool widens_result = false;
     /// Callbacks take their trampolines' quick entry, which leaves the record in register 0, and makes no frame.
     bool enters_quickly = false;
+    PortCheck check{};
 };
 
 /// How a call reaches a method. `this` is the first argument.

@@ -1,6 +1,6 @@
 // On Linux the first code goes in three small arenas in the library's image, under its unwind entries. Address space
-// counts against mlockall's limit, used or not, so the rest goes in outer arenas that are mapped as needed. Those have no
-// unwind entries: their stubs call through a relay in the library's text, which has one.
+// counts against mlockall's limit, used or not, so the rest goes in outer arenas that are mapped as needed. Those have
+// no unwind entries: their stubs call through a relay in the library's text, which has one.
 
 #include "runtime/code_cache.hpp"
 

@@ -2,7 +2,8 @@
 //
 //     | trampoline 0, 1, … (executable) | slot 0, 1, … (writable) | the older block's slots |
 //
-// A block's first trampoline is never given out. UBSan's function check, and the like, read the bytes before a function.
+// A block's first trampoline is never given out. UBSan's function check, and the like, read the bytes before a
+// function.
 
 #include "runtime/trampolines.hpp"
 

@@ -193,10 +193,11 @@ TEST(Libffi, PassesLongVectorsOnArm64AndRefusesThemElsewhere) {
     Cif cif(&four, {&four, &ffi_type_double, &many, &wrapper});
     ASSERT_EQ(cif.status, FFI_OK);
     EXPECT_EQ(std::tuple(four.size, four.alignment), std::tuple(32, 16));
-    const auto mix = +[](Four a, double k, Many m, Wrapper w) { return a * k + w.lanes + double{m[127] + 0.0}; };
+    auto* mix = +[](Four a, double k, Many m, Wrapper w) { return a * k + w.lanes + static_cast<double>(m[127]); };
+    const Wrapper wrapped{Four{0, 0, 0, 30}};
     Many bytes{};
     bytes[127] = 100;
-    EXPECT_ALWAYS_EQ(cif.call<Four>(mix, Four{1, 2, 3, 4}, 2.0, bytes, Wrapper{{0, 0, 0, 30}})[3], 138);
+    EXPECT_ALWAYS_EQ(cif.call<Four>(mix, Four{1, 2, 3, 4}, 2.0, bytes, wrapped)[3], 138);
 
     void* code = nullptr;
     auto* closure = static_cast<ffi_closure*>(ffi_closure_alloc(sizeof(ffi_closure), &code));
@@ -204,7 +205,7 @@ TEST(Libffi, PassesLongVectorsOnArm64AndRefusesThemElsewhere) {
         ffi_call(called, FFI_FN(function), result, args);
     };
     ASSERT_EQ(ffi_prep_closure_loc(closure, &cif, forward, reinterpret_cast<void*>(mix), code), FFI_OK);
-    EXPECT_ALWAYS_EQ(reinterpret_cast<decltype(mix)>(code)(Four{1, 2, 3, 4}, 2, bytes, {{0, 0, 0, 30}})[3], 138);
+    EXPECT_ALWAYS_EQ(reinterpret_cast<decltype(mix)>(code)(Four{1, 2, 3, 4}, 2, bytes, wrapped)[3], 138);
     ffi_closure_free(closure);
 #else
     EXPECT_EQ(Cif(&four, {}).status, FFI_BAD_TYPEDEF);

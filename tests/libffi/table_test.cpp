@@ -79,12 +79,14 @@ constexpr ffi_abi other_abi = FFI_SYSV;
 void for_each_scalar(ffi_type& type, std::size_t start, const auto& visit) {
     if (type.type == FFI_TYPE_VOID) return;
     if (type.type == FFI_TYPE_COMPLEX) {
-        for (const std::size_t half : {std::size_t{0}, type.size / 2}) for_each_scalar(**type.elements, start + half, visit);
+        for (const std::size_t half : {std::size_t{0}, type.size / 2})
+            for_each_scalar(**type.elements, start + half, visit);
     } else if (type.type == FFI_TYPE_STRUCT) {
         std::array<std::size_t, 8> offsets{};
         ffi_type copy = type;
         ffi_get_struct_offsets(FFI_DEFAULT_ABI, &copy, offsets.data());
-        for (std::size_t i = 0; type.elements[i] != nullptr; ++i) for_each_scalar(*type.elements[i], start + offsets[i], visit);
+        for (std::size_t i = 0; type.elements[i] != nullptr; ++i)
+            for_each_scalar(*type.elements[i], start + offsets[i], visit);
     } else {
         visit(start, std::min<std::size_t>(type.size, 10));
     }
@@ -106,7 +108,8 @@ void expect_to_agree(ffi_cif& caller, ffi_cif& callee, ffi_closure* closure, voi
     }();
     static constexpr auto expect_value = [](ffi_type& type, const void* found, std::size_t index) {
         for_each_scalar(type, 0, [&](std::size_t offset, std::size_t size) {
-            EXPECT_EQ(std::memcmp(static_cast<const char*>(found) + offset, &pattern[16 * index + offset], size), 0) << index;
+            EXPECT_EQ(std::memcmp(static_cast<const char*>(found) + offset, &pattern[16 * index + offset], size), 0)
+                << index;
         });
     };
     const auto check = [](ffi_cif* cif, void* result, void** args, void*) {
@@ -124,9 +127,10 @@ void expect_to_agree(ffi_cif& caller, ffi_cif& callee, ffi_closure* closure, voi
 TEST(Libffi, SignaturesWithoutARowAgreeWithThoseThatHaveOne) {
     testing::in_child([] {
         std::mt19937 random(1);
-        std::vector<ffi_type*> types{&ffi_type_sint8,  &ffi_type_uint16,     &ffi_type_uint32,        &ffi_type_sint64,
-                                     &ffi_type_pointer, &ffi_type_float,     &ffi_type_double,        &ffi_type_float,
-                                     &ffi_type_double, &ffi_type_longdouble, &ffi_type_complex_float, &ffi_type_complex_double};
+        std::vector<ffi_type*> types{&ffi_type_sint8,      &ffi_type_uint16,        &ffi_type_uint32,
+                                     &ffi_type_sint64,     &ffi_type_pointer,       &ffi_type_float,
+                                     &ffi_type_double,     &ffi_type_float,         &ffi_type_double,
+                                     &ffi_type_longdouble, &ffi_type_complex_float, &ffi_type_complex_double};
         const std::size_t scalar_count = types.size();
         const auto pick = [&](std::size_t among) { return types[random() % among]; };
         std::deque<Compound> structs;

@@ -20,8 +20,8 @@ TEST(Process, MakesMoreCallbacksThanTheFixedOnesAndOneBlock) { expect_many_callb
 TEST(Process, TheBytesBeforeEachFunctionCanBeRead) {
     // UBSan's function check looks there for this number.
     const auto is_checked = [](auto* function) {
-        return reinterpret_cast<const volatile std::uint32_t*>(reinterpret_cast<std::uintptr_t>(function) & ~std::uintptr_t{3})[-2] ==
-               0xc105cafe;
+        return reinterpret_cast<const volatile std::uint32_t*>(reinterpret_cast<std::uintptr_t>(function) &
+                                                               ~std::uintptr_t{3})[-2] == 0xc105cafe;
     };
     const Adder adder(0);
     ASSERT_TRUE(adder.works_and_compiles());
@@ -113,7 +113,9 @@ struct Neighbour {
 };
 
 // They come before the runtime's, and so run between those.
-[[gnu::constructor(101)]] void register_neighbour() { pthread_atfork(Neighbour::before, Neighbour::after, Neighbour::after); }
+[[gnu::constructor(101)]] void register_neighbour() {
+    pthread_atfork(Neighbour::before, Neighbour::after, Neighbour::after);
+}
 
 TEST(Process, OtherHandlersOfForkMayTakeLocksAndUseTheRuntime) {
     const Adder adder(9100);

@@ -58,7 +58,8 @@ Faults::Held fail_each_request(void (*story)(), long at_least, long may_stay_map
                 SCOPED_TRACE(::testing::Message()
                              << "failing " << request << " to " << last << ", refusing " << refuses_mprotect);
                 Faults::Held held = try_story(story, {0, request, last, refuses_mprotect, {}}).held;
-                if (held.mapped_bytes == clean.held.mapped_bytes + may_stay_mapped) held.mapped_bytes -= may_stay_mapped;
+                if (held.mapped_bytes == clean.held.mapped_bytes + may_stay_mapped)
+                    held.mapped_bytes -= may_stay_mapped;
                 EXPECT_TRUE(held == clean.held);
             }
         }

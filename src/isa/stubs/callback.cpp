@@ -9,6 +9,8 @@ public:
 
 private:
     void write_body() override {
+        const Client& client = entry.client;
+        if (client.check.way_out != 0) code.check_port(record().place + client.record.leading, client.check);
         reserve(plain.caller);
         homes_ = reserve(entry.callee);
         const Memory result_home = homes_ + entry.result.home;

@@ -255,7 +255,8 @@ void StubWriter::call_through_relay(Operand function, const Recipe& callee) {
     if (!function.is_register) code.load(carrier, function.place, word, {});
     code.store(below(processor.frame_pointer, header_depth() + word),
                function.is_register ? function.place.base : Gpr{carrier}, word);
-    const std::uint64_t relay = std::bit_cast<std::uintptr_t>(shape() == Shape::saving ? relays_.saving : relays_.framed);
+    const std::uint64_t relay =
+        std::bit_cast<std::uintptr_t>(shape() == Shape::saving ? relays_.saving : relays_.framed);
     const auto low = static_cast<std::int32_t>(relay);
     code.set(carrier, static_cast<std::uint32_t>(word == 4 ? relay : (relay - static_cast<std::uint64_t>(low)) >> 32));
     if (word == 8) {

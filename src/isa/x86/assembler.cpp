@@ -182,6 +182,20 @@ void X86Assembler::leave(std::uint32_t pops) {
     if (pops > 0xffff) return give_up();
     emit({0xc9, pops == 0 ? 0xc3U : 0xc2U});
     if (pops != 0) put(pops, 2);
+    if (const std::optional<Detour> detour = std::exchange(detour_, std::nullopt); detour && !code().empty()) {
+        put_at(detour->from - 4, static_cast<std::uint32_t>(position() - detour->from), 4);
+        drop_frame();
+        jump(detour->way_out);
+    }
+}
+
+void X86Assembler::check_port(Memory leading, PortCheck check) {
+    if (!is_64()) return give_up();
+    load(x86::ax, leading, 8, {});
+    load(x86::ax, {x86::ax, check.in_leading}, 4, {});
+    encode({0x3b}, x86::ax, Memory{x86::r11, check.in_port});  // cmp
+    emit({0x0f, 0x85, 0, 0, 0, 0});                            // jne
+    detour_ = {position(), {x86::r11, check.way_out}};
 }
 
 void X86Assembler::drop_frame() { emit({0xc9}); }
@@ -194,7 +208,8 @@ void X86Assembler::jump(Gpr target) { encode({0xff}, 4, target); }
 void X86Assembler::jump(Memory target) { encode({0xff}, 4, target); }
 
 void X86Assembler::enter_relay(Gpr target) {
-    // A call to the next instruction is not on a shadow stack. The addition takes 4 bytes and the jump 2, with no prefix.
+    // A call to the next instruction is not on a shadow stack. The addition takes 4 bytes and the jump 2, with no
+    // prefix.
     emit({0xe8, 0, 0, 0, 0});
     encode({0x83, true}, 0, Memory{x86::sp});
     emit({6U + (is_64() ? 1U : 0U) + (target >= 8 ? 1U : 0U)});

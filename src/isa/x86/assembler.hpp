@@ -32,6 +32,7 @@ public:
     void enter(bool from_trampoline) override;
     void leave(std::uint32_t pops) override;
     void drop_frame() override;
+    void check_port(Memory leading, PortCheck check) override;
     void align_stack(std::uint32_t align) override;
 
     void call(Gpr target) override;
@@ -64,6 +65,13 @@ private:
     void encode(Form form, unsigned reg, unsigned other);
     void encode_immediate(unsigned operation, Gpr reg, std::int32_t value);
     void encode_vector(bool is_store, Register reg, Memory memory, std::uint32_t size);
+
+    /// A check's jump ends here, and leads past the return, so that a call that passes takes no branch.
+    struct Detour {
+        std::size_t from;
+        Memory way_out;
+    };
+    std::optional<Detour> detour_;
 };
 
 }  // namespace convoke::isa

@@ -1,4 +1,5 @@
-/* For the static library, whose program links an unwinder. In C, whose clean-ups need only the unwinder and not the C++ library. */
+/* For the static library, whose program links an unwinder. In C, whose clean-ups need only the unwinder and not the C++
+ * library. */
 
 struct pending {
     void (*cleanup)(void*);

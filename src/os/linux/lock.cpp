@@ -38,7 +38,9 @@ void announce_fork() {
 }
 
 // At load time, because first use may be in a signal handler, where registering is not safe.
-[[gnu::constructor]] void watch_forks() { pthread_atfork(announce_fork, [] { --forks; }, free_in_child); }
+[[gnu::constructor]] void watch_forks() {
+    pthread_atfork(announce_fork, [] { --forks; }, free_in_child);
+}
 
 }  // namespace
 

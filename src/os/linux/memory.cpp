@@ -1,3 +1,5 @@
+#include "os/memory.hpp"
+
 #include <linux/membarrier.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -9,8 +11,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-
-#include "os/memory.hpp"
 
 namespace convoke::os {
 namespace {

@@ -44,7 +44,7 @@ static void* function_of(const void* unwinder, const char* name) {
 #ifdef __arm__
 
 __attribute__((used)) _Unwind_Reason_Code convoke_personality(_Unwind_State state, _Unwind_Control_Block* exception,
-                                        struct _Unwind_Context* context) {
+                                                              struct _Unwind_Context* context) {
     const void* unwinder = __builtin_return_address(0);
     if ((state & _US_ACTION_MASK) == _US_UNWIND_FRAME_STARTING) {
         __typeof__(_Unwind_VRS_Get)* read_register = function_of(unwinder, "_Unwind_VRS_Get");
@@ -68,8 +68,10 @@ void __aeabi_unwind_cpp_pr1(void) {}
 
 #else
 
-__attribute__((used)) _Unwind_Reason_Code convoke_personality(int version, _Unwind_Action actions, _Unwind_Exception_Class kind,
-                                        struct _Unwind_Exception* exception, struct _Unwind_Context* context) {
+__attribute__((used)) _Unwind_Reason_Code convoke_personality(int version, _Unwind_Action actions,
+                                                              _Unwind_Exception_Class kind,
+                                                              struct _Unwind_Exception* exception,
+                                                              struct _Unwind_Context* context) {
     (void)version, (void)kind, (void)exception;
     if ((actions & _UA_CLEANUP_PHASE) != 0) {
         __typeof__(_Unwind_GetCFA)* bottom_of = function_of(__builtin_return_address(0), "_Unwind_GetCFA");

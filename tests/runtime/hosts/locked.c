@@ -10,7 +10,8 @@ int main(void) {
     ffi_type* params[9] = {&ffi_type_sint};
     ffi_cif cif;
     for (unsigned number = 0; number < 256; ++number) {
-        for (unsigned bit = 0; bit < 8; ++bit) params[bit + 1] = (number >> bit & 1) != 0 ? &ffi_type_float : &ffi_type_uchar;
+        for (unsigned bit = 0; bit < 8; ++bit)
+            params[bit + 1] = (number >> bit & 1) != 0 ? &ffi_type_float : &ffi_type_uchar;
         REQUIRE(ffi_prep_cif(&cif, FFI_DEFAULT_ABI, 9, &ffi_type_sint, params) == FFI_OK);
         unary* closure = negating_closure(&cif);
         for (int i = 0; i < 300; ++i) {

@@ -1,4 +1,5 @@
-/* Its filter kills it for any request for executable memory. With an argument, it leaves the switch to its environment. */
+/* Its filter kills it for any request for executable memory. With an argument, it leaves the switch to its environment.
+ */
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>

@@ -1,4 +1,5 @@
-// Exceptions pass two calls, each of which must destroy its argument. It needs nothing of the C++ library but exceptions.
+// Exceptions pass two calls, each of which must destroy its argument. It needs nothing of the C++ library but
+// exceptions.
 
 #include <convoke/convoke.h>
 

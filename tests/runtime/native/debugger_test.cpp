@@ -23,7 +23,8 @@ TEST(Process, GdbWalksThroughRelays) {
                              "backtrace", build_folder() / "tests/runtime/backtrace_outside"},
                             {.environment = {"CODE_OUTSIDE=1"}});
     const std::string line = "[^\n]*\n#[^\n]*";
-    EXPECT_THAT(gdb.out, ContainsRegex("convoke_relay" + line + "convoke_relay(" + line + ")*outermost" + line + "main"))
+    EXPECT_THAT(gdb.out,
+                ContainsRegex("convoke_relay" + line + "convoke_relay(" + line + ")*outermost" + line + "main"))
         << gdb.err;
 }
 
