@@ -154,7 +154,7 @@ TEST(Libffi, SignaturesWithoutARowAgreeWithThoseThatHaveOne) {
                                    random() % 8 == 0 ? &ffi_type_void : any(), twins.listed_params.data()),
                       FFI_OK);
         }
-        for (int number = 1; number < 33'000; ++number) expect_signature_to_work(50 * number + 1, nullptr, nullptr);
+        for (int number = 1; number < 60'000; ++number) expect_signature_to_work(50 * number + 1, nullptr, nullptr);
         std::set<unsigned> rows;
         for (Twins& twins : all) {
             const ffi_cif& model = twins.listed;

@@ -5,7 +5,8 @@ if(NOT WIN32)
   target_sources(code_outside INTERFACE programs/outside.cpp)
   target_link_options(code_outside INTERFACE LINKER:--wrap=_ZN7convoke3isa14unwinds_arenasEv)
   target_link_libraries(runtime_test PRIVATE code_outside)
-  add_test(NAME runtime_test_with_code_outside COMMAND runtime_test --gtest_brief=1 --gtest_filter=*compiled)
+  add_test(NAME runtime_test_with_code_outside COMMAND runtime_test --gtest_brief=1
+                                                       --gtest_filter=-Process.*:*DeathTest.*:*interpreted)
   set_tests_properties(runtime_test_with_code_outside PROPERTIES ENVIRONMENT CODE_OUTSIDE=1)
 endif()
 

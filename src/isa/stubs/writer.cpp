@@ -232,12 +232,14 @@ void StubWriter::call(Operand function, const Recipe& callee, bool may_be_last) 
     if (may_be_last && needs_only_room && is_aligned && !needs_enter)
         tail_frame_ = Frame{callee.stack_bytes, callee.caller.align};
 
+    // A relay needs the frame pointer. So does an unwinder, which then has no use for one.
+    const bool keeps_frame = (callee.preserved.integer & ~callee.integers_in & bit(processor.frame_pointer)) != 0;
     const bool is_by_symbol = is_listing() && !callee.dispatch.slot;
     note(Purpose::call, is_by_symbol && calls_through_register_ ? take(~callee.integers_in) : 0);
     if (granted_.is_leaf && has_frame()) code.drop_frame();
     if (is_by_symbol) {
         granted_.is_leaf ? code.jump_symbol() : code.call_symbol();
-    } else if (relays_.framed != nullptr && !granted_.is_leaf) {
+    } else if (relays_.framed != nullptr && !granted_.is_leaf && keeps_frame) {
         call_through_relay(function, callee);
     } else if (function.is_register) {
         granted_.is_leaf ? code.jump(function.place.base) : code.call(function.place.base);

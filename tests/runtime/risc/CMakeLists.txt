@@ -26,7 +26,15 @@ if(convoke_isa MATCHES "^arm")
   add_executable(every_route programs/every_route.c)
   target_link_libraries(every_route PRIVATE convoke_static code_outside -static)
   target_link_options(every_route PRIVATE LINKER:-z,max-page-size=0x10000)
-  foreach(page 16384 65536)
+  set(pages 16384 65536)
+  if(convoke_isa STREQUAL arm32)
+    # QEMU 7 starts no Arm 32 program on pages of 64 KiB, so only the layout is held to those.
+    set(pages 16384 32768)
+  endif()
+  add_test(NAME runtime_suits_the_largest_pages
+           COMMAND sh -c "test $($0 $2 | grep -c '0000 b convoke_generated') = 3 && ! $1 -lW $2 | grep LOAD | grep -v 0x10000$"
+                   ${CMAKE_NM} ${CMAKE_READELF} $<TARGET_FILE:convoke>)
+  foreach(page ${pages})
     add_test(NAME runtime_on_pages_of_${page}
              COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} -p ${page} $<TARGET_FILE:every_route> ${page})
   endforeach()
