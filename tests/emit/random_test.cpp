@@ -31,7 +31,8 @@ bool is_documented_limit(std::string_view message, const Call& defined, const Ca
     const auto says = [&](std::string_view words) { return message.find(words) != message.npos; };
     const Signature& signature = defined.function.signature;
     const bool is_custom = signature.custom != nullptr || called.function.signature.custom != nullptr;
-    return says("is a C++ object") || (says("--varargs") && signature.named_count == signature.params.size()) ||
+    return says("is a C++ object") ||
+           (says("how many variadic arguments") && signature.named_count == signature.params.size()) ||
            (is_custom && (says("cannot keep") || says("no register free")));
 }
 
