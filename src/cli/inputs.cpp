@@ -111,7 +111,10 @@ Target resolve_target(const std::string& spelling, const std::string& compiler, 
     const Target target = target_under_flags(source, named);
     if (!spelling.empty() && target != named)
         fmt::print(stderr, "convoke: the flags build for {}, which replaces {}.\n", target.name, named.name);
-    return built_by(compiler_named(compiler), spelling.empty() && source.is_built_by_clang ? target.with(Compiler::clang) : target);
+    const Target* own = source.toolchain.empty() ? &host_target : match_target(source.toolchain);
+    const bool is_clangs =
+        source.is_built_by_clang && own != nullptr && target_under_flags(source, *own).name == target.name;
+    return built_by(compiler_named(compiler), is_clangs ? target.with(Compiler::clang) : target);
 }
 
 std::vector<Target> resolve_targets(const std::vector<std::string>& spellings, const std::string& compiler,

@@ -11,6 +11,8 @@
 #include "commands/printf/show.hpp"
 #include "commands/targets/targets.hpp"
 #include "common/input_error.hpp"
+#include "import/flag_lists.hpp"
+#include "import/target_flags.hpp"
 #include "lower/conventions.hpp"
 
 namespace convoke::cli {
@@ -142,6 +144,12 @@ struct Emit : AnsweringCommand {
         const Sides sides = side_options.read();
         const Target& target = sides.caller.target;
         check_options(target);
+        const std::string processor = last_flag(sides.caller.source, "-mcpu=* -march=*");
+        if (matches_flag(processor,
+                         "-mcpu=cortex-m[01]* -mcpu=cortex-m23* -march=armv6*-m -march=armv8-m.base* -march=armv4*")) {
+            throw InputError(
+                fmt::format("listings use instructions that {} lacks. `convoke explain` still applies.", processor));
+        }
         const Convention from = from_name.empty() ? Convention::unspecified : convention_named(from_name, target);
         const Role role = role_name == "caller" ? Role::caller : role_name == "callee" ? Role::callee : Role::adapter;
         const listing::Style style{syntax == "intel" ? Syntax::intel : Syntax::att, !is_direct};

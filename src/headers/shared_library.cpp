@@ -26,7 +26,6 @@ SharedLibrary::SharedLibrary(std::string name) : name_(std::move(name)) {
     std::error_code ignored;
     const std::string path =
         std::filesystem::exists(name_, ignored) ? std::filesystem::absolute(name_).string() : name_;
-    note_file_read(path);
     handle_ = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW);
     if (handle_ == nullptr) {
         throw InputError(
@@ -34,6 +33,7 @@ SharedLibrary::SharedLibrary(std::string name) : name_(std::move(name)) {
                         "soname such as libm.so.6; `ldconfig -p` lists them.",
                         name_, path.empty() ? "it has no name" : dlerror()));
     }
+    if (link_map* loaded = nullptr; dlinfo(handle_, RTLD_DI_LINKMAP, &loaded) == 0) note_file_read(loaded->l_name);
 }
 
 void* SharedLibrary::find(const std::string& symbol) const {

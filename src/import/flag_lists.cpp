@@ -31,7 +31,8 @@ constexpr auto harmless_flags = std::to_array<std::string_view>({
     "-fsyntax-only -fintegrated-* -fpch-* -fdeps-* -fmodules-ts -fmodule-mapper=* -fmodule-output* -fworking-directory "
     "-fcanonical-system-headers -ftemp-file -fdirectives-only -frewrite-includes -fverbose-asm -fident -frecord-* "
     "-frandom-seed* -f*-prefix-map=* -f*-compilation-dir* -ffile-reproducible -fdump-* -fopt-info* -ftime-* "
-    "-f*-report* -f*optimization-record* -fstack-usage -fcallgraph-info* -fcompare-debug* -fchecking* "
+    "-f*-report* -f*optimization-record* -fstack-usage -fcyclomatic-complexity -fcallgraph-info* -fcompare-debug* "
+    "-fchecking* "
     "-fexec-charset=[Uu][Tt][Ff]*8",
     // Linking.
     "-no-pie -nopie -nodefaultlibs -nolibc -nostdlib++ -static-* -shared-* -rtlib=* -unwindlib=* -dynamic* -bundle "
@@ -39,7 +40,8 @@ constexpr auto harmless_flags = std::to_array<std::string_view>({
     "-specs=*nosys.specs -specs=*rdimon.specs -specs=*redhat-* -specs=*pie-*.specs -specs=*package-notes*",
     // Messages and debug information.
     "-g* -fdiagnostics-* -f*-diagnostics* -fansi-escape-codes -fmessage-length=* -fmax-errors=* -f*-limit=* -fshow-* "
-    "-fspell-checking -ftabstop=* -ftrack-macro-expansion* -fanalyzer* -fpermissive -fconcepts* -fconstexpr-* "
+    "-fspell-checking -foptional-diags -fext-numeric-literals -fextended-identifiers -flarge-source-files -ftabstop=* "
+    "-ftrack-macro-expansion* -fanalyzer* -fpermissive -fconcepts* -fconstexpr-* "
     "-fcomplete-member-pointers -fparse-all-comments -felide-type -fpretty-templates -fdebug-* -f*-debug* -fdwarf* "
     "-fsplit-dwarf-inlining -fvar-tracking* -fforce-dwarf-frame -femit-*",
     // Optimisation.
@@ -52,6 +54,11 @@ constexpr auto harmless_flags = std::to_array<std::string_view>({
     "-fforward-propagate -fcprop-registers -fisolate-* -flifetime-dse* -fallow-store-data-races -f*toplevel-reorder "
     "-fmerge-* -fkeep-* -fsection-anchors -fbuiltin* -fstrict-* -f*-tbaa -fwrapv* -fdelete-* -fassume-* "
     "-faggressive-loop-optimizations -felide-constructors -f*-frame-pointer -m*-frame-pointer -fcheck-new",
+    "-fallocation-dce -fauto-inc-dec -fcombine-stack-adjustments -fcompare-elim -fdelayed-branch -ffunction-cse "
+    "-fhoist-adjacent-loads -flimit-function-alignment -flive-* -fnothrow-opt -fprefetch-loop-arrays -free -frerun-* "
+    "-fprintf-return-value -fssa-* -fstack-reuse=* -fstdarg-opt -fvariable-expansion-in-unroller -fvpt -fregmove "
+    "-fversion-loops-for-strides -fstrength-reduce -funit-at-a-time -funsafe-loop-optimizations -fforce-addr "
+    "-fdeclone-ctor-dtor -fstrong-eval-order* -fopenmp-simd -fmin-function-alignment=* -ftrampolines",
     // Arithmetic.
     "-f*-math -fmath-errno -ffinite-math-only -funsafe-math-optimizations -ffp-contract=* -ffp-model=* "
     "-ffp-exception-behavior=* -fdenormal-fp-math* -fexcess-precision=* -fsigned-zeros -fsignaling-nans -fcx-* "
@@ -73,10 +80,13 @@ constexpr auto harmless_flags = std::to_array<std::string_view>({
     "-mtune=* -masm=* -mlittle-endian -mthumb-interwork -mimplicit-it=* -munaligned-access -m*strict-align -mfix-* "
     "-moutline* -mprefer-* -malign-branch* -mbranches-within-* -maccumulate-outgoing-args -mavx256-split-* "
     "-msched-prolog -mslow-flash-data -mglobal-merge -mconstructor-aliases -mdiv -mfdiv -mexplicit-relocs "
+    "-mvzeroupper -mcld -mpush-args -mfused-madd -mbranch-cost=* -mmem*-strategy=* -mstringop-strategy=* -mapcs-frame "
+    "-masm-syntax-unified -mpoke-function-name -mrestrict-it -mvectorize-with-* -mpic-data-is-text-relative "
+    "-mlow-precision-* -mpc-relative-literal-loads -mdirect-extern-access -mlarge-data-threshold=* "
     "-mregparm=0 -fabi-version=0 -fsigned-bitfields",
     // Microsoft's.
     "/O* /o* /F[AaeimopRrx]* /F[0-9]* /EH* /G[AFHhLmSTXZey]* /guard:* /Q* /Y* /Z[Ie] /LD* /MP* /link* /permissive* "
-    "/diagnostics:* /show* /sourceDependencies* /analyze* /external:[Wat]* /experimental:[del]* /favor* /Bt* /doc* "
+    "/diagnostics:* /show* /sourceDependencies* /analyze* /external:[Wat]* /experimental:[cdel]* /favor* /Bt* /doc* "
     "/constexpr:* /await* /openmp* /volatile:* /wd* /homeparams /d2* /d1trimfile* /fp:* /fno-sanitize-* /JMC* "
     "/Zc:preprocessor* /Zc:throwingNew* /Zc:externConstexpr* /Zc:referenceBinding* /Zc:lambda* /Zc:hiddenFriend* "
     "/Zc:templateScope* /Zc:checkGwOdr* /Zc:dllexportInlines* /Zc:inline* /Zc:strictStrings* /Zc:tlsGuards* "

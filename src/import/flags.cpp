@@ -49,7 +49,8 @@ constexpr auto synonyms = std::to_array<Synonym>({
     // Only their macros reach a declaration, and Clang refuses the flags themselves on some targets.
     {"-ffast-math", "-D__FAST_MATH__"},
     {"-Ofast", "-O3 -D__FAST_MATH__"},
-    {"-fsanitize=*address*", "-D__SANITIZE_ADDRESS__ -Xclang=-fsanitize=address"},
+    {"-fsanitize=address* -fsanitize=*,address* -fsanitize=*kernel-address*",
+     "-D__SANITIZE_ADDRESS__ -Xclang=-fsanitize=address"},
     {"-fsanitize=*thread*", "-D__SANITIZE_THREAD__ -Xclang=-fsanitize=thread"},
     {"-fopenmp=*", "-fopenmp"},
     {"-specs=*nano.specs", "-isystem/usr/include/newlib/nano"},
@@ -119,7 +120,9 @@ private:
                 clang::driver::getDriverOptTable().ParseOneArg(list, index, llvm::opt::Visibility(dialect));
             if (!argument) throw InputError(fmt::format("the flag {} lacks its value. Add it.", words[first]));
             const std::string written = llvm::join(words.begin() + first, words.begin() + index, " ");
-            if (argument->getOption().matches(options::OPT_INPUT) && !written.starts_with('/')) {
+            // A flag of `cl` that Clang does not know looks like a path, but for its one slash.
+            const bool is_flag = is_microsofts && written.starts_with('/') && written.find('/', 1) >= written.find(':');
+            if (argument->getOption().matches(options::OPT_INPUT) && !is_flag) {
                 if (!context_.is_command && !is_handed_on) throw InputError(fmt::format("'{}' is no flag.", written));
             } else if (!take(*argument, written, is_microsofts)) {
                 refuse(written);
@@ -151,10 +154,8 @@ private:
             pass(flag);
             return true;
         }
-        // A path that starts with a slash has a dot or another slash, as no flag of `cl` does that matters.
-        if (option.matches(OPT_INPUT) && context_.is_command && matches_flag(flag, "/*.* /*/*")) return true;
-        // The data-flow sanitizer renames functions.
-        if (matches_flag(flag, "-fsanitize=*dataflow*")) return false;
+        // These sanitizers rename functions, or pad structs.
+        if (matches_flag(flag, "-fsanitize=*dataflow* -fsanitize-address-field-padding=[!0]")) return false;
         return is_harmless_flag(flag) ||
                is_in(option, {OPT_Diag_Group, OPT_pedantic_Group, OPT_M_Group, OPT_Link_Group, OPT_cl_ignored_Group,
                               OPT_clang_ignored_m_Group, OPT_clang_ignored_gcc_optimization_f_Group});

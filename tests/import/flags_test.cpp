@@ -155,6 +155,13 @@ TEST(Flags, NeverLetACallRunUnderAnotherTargetsRules) {
     EXPECT_THAT(outcome.err, HasSubstr("-m32 builds for i686-linux-gnu"));
 }
 
+TEST(Flags, NeverLetAListingUseInstructionsThatTheProcessorLacks) {
+    const Outcome outcome =
+        run_convoke({"emit", "void f(int)", "--as", "caller", "-t", "cortex-m4", "--cflags", "-mcpu=cortex-m0"});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("-mcpu=cortex-m0"));
+}
+
 TEST(Pragmas, ThatChangeACallAreRefused) {
     for (const Flagged& row : std::vector<Flagged>{
              {"", "win32", "\n#pragma aux f parm [eax]\nint f(int)", ":2: Convoke does not model `#pragma aux`"},
