@@ -113,9 +113,9 @@ std::string program_name(const std::string& path) {
 /// Takes the compiler and any launcher off the words. Its name says which target it builds for, and how it reads flags.
 void take_compiler(std::vector<std::string>& words, Source& source, FlagContext& context) {
     const llvm::Regex usual(R"(^((.*)-)?(gcc|g\+\+|cc|c\+\+|clang|clang\+\+|cl)(-[0-9.]+)?(-posix|-win32)?$)");
-    const auto is_usual = [&](const std::string& word) { return word[0] != '-' && usual.match(program_name(word)); };
-    const auto found = std::ranges::find_if(words, is_usual);
-    const auto compiler = found == words.end() ? words.begin() : found;
+    const auto flags = std::ranges::find_if(words, [](const std::string& word) { return word.starts_with('-'); });
+    const auto found = std::find_if(words.begin(), flags, [&](auto& word) { return usual.match(program_name(word)); });
+    const auto compiler = found == flags ? words.begin() : found;
     const std::string name = program_name(*compiler);
     if (matches_flag(name, "bcc* wcc* wpp* wcl* owcc icc?* armcc sdcc* emcc* em++* nvcc xc8* cl[0-9]* armcl")) {
         throw InputError(
