@@ -1,5 +1,5 @@
 # LLVM's CMake package demands libraries that the tool does not use, so ask llvm-config.
-find_program(CONVOKE_LLVM_CONFIG NAMES llvm-config-19 llvm-config REQUIRED)
+find_program(CONVOKE_LLVM_CONFIG NAMES llvm-config-19 llvm-config-22 llvm-config REQUIRED)
 foreach(place includedir libdir bindir)
   execute_process(COMMAND ${CONVOKE_LLVM_CONFIG} --${place} OUTPUT_VARIABLE llvm_${place}
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)

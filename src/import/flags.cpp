@@ -1,6 +1,5 @@
 #include "import/flags.hpp"
 
-#include <clang/Driver/Options.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
@@ -11,13 +10,16 @@
 #include <filesystem>
 
 #include "common/input_error.hpp"
+#include "common/llvm_versions.hpp"
 #include "common/text_file.hpp"
 #include "import/flag_lists.hpp"
+
+#include CONVOKE_CLANG_OPTIONS_HEADER
 
 namespace convoke {
 namespace {
 
-namespace options = clang::driver::options;
+namespace options = llvm_versions::driver::options;
 using Words = std::vector<std::string>;
 
 /// Flags that Clang takes in other words.
@@ -117,7 +119,7 @@ private:
             const unsigned dialect =
                 is_microsofts ? options::CLOption : options::ClangOption | (is_handed_on ? options::CC1Option : 0);
             const std::unique_ptr<llvm::opt::Arg> argument =
-                clang::driver::getDriverOptTable().ParseOneArg(list, index, llvm::opt::Visibility(dialect));
+                llvm_versions::driver::getDriverOptTable().ParseOneArg(list, index, llvm::opt::Visibility(dialect));
             if (!argument) throw InputError(fmt::format("the flag {} lacks its value. Add it.", words[first]));
             const std::string written = llvm::join(words.begin() + first, words.begin() + index, " ");
             // A flag of `cl` that Clang does not know looks like a path, but for its one slash.

@@ -115,11 +115,12 @@ void add_gcc_dialect(Arguments& arguments, const Source& source, const Target& t
     }
 }
 
-/// Clang lacks `__register` and `__clrcall`, so they ride on conventions of processors that we do not
-/// have. It ties those to the right function type, and otherwise ignores them.
-void add_keywords(Arguments& arguments) {
-    arguments.insert(arguments.end(),
-                     {"-D__register=__attribute__((m68k_rtd))", "-D__clrcall=__attribute__((amdgpu_kernel))"});
+/// Clang lacks `__register` and `__clrcall`, so they ride on conventions of other processors. It ties those to the
+/// right function type, and otherwise ignores them.
+void add_keywords(Arguments& arguments, const Target& target) {
+    arguments.emplace_back("-D__register=__attribute__((m68k_rtd))");
+    arguments.push_back(fmt::format("-D__clrcall=__attribute__(({}))",
+                                    target.architecture == Architecture::arm64 ? "intel_ocl_bicc" : "aarch64_sve_pcs"));
     for (const std::string_view name :
          {"cdecl", "stdcall", "fastcall", "thiscall", "vectorcall", "pascal", "clrcall"}) {
         arguments.push_back(fmt::format("-D_{0}=__{0}", name));
@@ -154,7 +155,7 @@ Arguments compiler_arguments(const Source& source, bool is_cxx, const Target& ta
                          {"-U__MMX__", "-U__SSE__", "-U__SSE2__", "-U__SSE_MATH__", "-U__SSE2_MATH__"});
     }
     if (target.has_ucrt) arguments.emplace_back("-D_UCRT");
-    add_keywords(arguments);
+    add_keywords(arguments, target);
     if (target.system != System::windows) arguments.emplace_back("-fdeclspec");
     if (target.compiler == Compiler::gcc) add_gcc_dialect(arguments, source, target);
     for (const std::string& flag : flags_for(source, target)) {

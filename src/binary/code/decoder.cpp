@@ -19,6 +19,8 @@
 #include <map>
 #include <stdexcept>
 
+#include "common/llvm_versions.hpp"
+
 namespace convoke::binary {
 namespace {
 
@@ -81,7 +83,8 @@ const llvm::Target& llvm_target(const std::string& triple) {
     llvm::InitializeAllTargetMCs();
     llvm::InitializeAllDisassemblers();
     std::string error;
-    const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
+    const llvm::Target* target =
+        llvm::TargetRegistry::lookupTarget(llvm_versions::registry_key(llvm::Triple(triple)), error);
     if (target == nullptr) throw std::runtime_error("this LLVM cannot disassemble " + triple + ": " + error);
     return *target;
 }
@@ -92,9 +95,9 @@ struct Decoder::Parts {
     Parts(const std::string& name, const std::string& features)
         : triple(name),
           target(llvm_target(name)),
-          registers(target.createMCRegInfo(name)),
-          assembly(target.createMCAsmInfo(*registers, name, {})),
-          subtarget(target.createMCSubtargetInfo(name, "", features)) {}
+          registers(target.createMCRegInfo(llvm_versions::registry_key(triple))),
+          assembly(target.createMCAsmInfo(*registers, llvm_versions::registry_key(triple), {})),
+          subtarget(target.createMCSubtargetInfo(llvm_versions::registry_key(triple), "", features)) {}
 
     llvm::Triple triple;
     const llvm::Target& target;

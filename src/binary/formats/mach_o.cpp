@@ -56,10 +56,10 @@ private:
             const std::uint32_t kind = command.C.cmd;
             const std::uint32_t platform = kind == LC_BUILD_VERSION
                                                ? mach_o().getBuildVersionLoadCommand(command).platform
-                                           : kind == LC_VERSION_MIN_IPHONEOS ? PLATFORM_IOS
-                                           : kind == LC_VERSION_MIN_TVOS     ? PLATFORM_TVOS
-                                           : kind == LC_VERSION_MIN_WATCHOS  ? PLATFORM_WATCHOS
-                                                                             : PLATFORM_UNKNOWN;
+                                           : kind == LC_VERSION_MIN_IPHONEOS ? std::uint32_t{PLATFORM_IOS}
+                                           : kind == LC_VERSION_MIN_TVOS     ? std::uint32_t{PLATFORM_TVOS}
+                                           : kind == LC_VERSION_MIN_WATCHOS  ? std::uint32_t{PLATFORM_WATCHOS}
+                                                                             : std::uint32_t{PLATFORM_UNKNOWN};
             if (platform == PLATFORM_MACOS) return {};
             if (platform != PLATFORM_UNKNOWN) system = MachOObjectFile::getBuildPlatform(platform);
         }

@@ -21,7 +21,7 @@ struct Keyword {
     clang::CallingConv effect;
 };
 
-// toolchain.cpp says why `__register` and `__clrcall` look as they do.
+// toolchain.cpp says why `__register` and `__clrcall` look as they do. No function here has SPIR's convention.
 constexpr auto keywords = std::to_array<Keyword>({
     {Convention::x86_cdecl, clang::attr::CDecl, clang::CC_C},
     {Convention::x86_stdcall, clang::attr::StdCall, clang::CC_X86StdCall},
@@ -30,7 +30,8 @@ constexpr auto keywords = std::to_array<Keyword>({
     {Convention::x86_vectorcall, clang::attr::VectorCall, clang::CC_X86VectorCall},
     {Convention::x86_pascal, clang::attr::Pascal, clang::CC_X86Pascal},
     {Convention::x86_register, clang::attr::M68kRTD, clang::CC_M68kRTD},
-    {Convention::clrcall, clang::attr::AMDGPUKernelCall, clang::CC_AMDGPUKernelCall},
+    {Convention::clrcall, clang::attr::AArch64SVEPcs, clang::CC_SpirFunction},
+    {Convention::clrcall, clang::attr::IntelOclBicc, clang::CC_SpirFunction},
     {Convention::sysv64, clang::attr::SysVABI, clang::CC_X86_64SysV},
     {Convention::win64, clang::attr::MSABI, clang::CC_Win64},
     {Convention::aapcs, clang::attr::Pcs, clang::CC_AAPCS},

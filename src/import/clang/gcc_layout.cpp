@@ -5,6 +5,8 @@
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/ExternalASTSource.h>
 
+#include "common/llvm_versions.hpp"
+
 namespace convoke {
 namespace {
 
@@ -26,7 +28,7 @@ public:
         const bool is_packed = field.hasAttr<clang::PackedAttr>() || record_.hasAttr<clang::PackedAttr>();
         const std::uint64_t natural = std::min(max_align_, std::max(type.Align, field.getMaxAlignment()));
         const std::uint64_t align = is_packed ? std::min(max_align_, std::max(8U, field.getMaxAlignment())) : natural;
-        const std::uint64_t width = field.isBitField() ? field.getBitWidthValue(context_) : type.Width;
+        const std::uint64_t width = field.isBitField() ? llvm_versions::bit_width(field) : type.Width;
 
         if (field.isBitField() && width == 0) {
             // It counts only after another bit-field, and then aligns even a packed struct.

@@ -2,8 +2,10 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Mangle.h>
 #include <clang/AST/VTableBuilder.h>
+#include <clang/Basic/TargetInfo.h>
 #include <fmt/format.h>
 
+#include "common/llvm_versions.hpp"
 #include "import/clang/declarations.hpp"
 #include "lower/decoration.hpp"
 
@@ -31,7 +33,8 @@ QualType as_cxx(QualType type, ASTContext& context) {
     // C confines a struct that a prototype first mentions to that prototype, and C++ does not.
     if (const clang::RecordDecl* record = type->getAsRecordDecl();
         record != nullptr && !record->getDeclContext()->isFileContext()) {
-        return requalified(context.getRecordType(context.buildImplicitRecord(record->getName(), record->getTagKind())));
+        return requalified(
+            llvm_versions::record_type(*context.buildImplicitRecord(record->getName(), record->getTagKind())));
     }
     const auto* function = type->getAs<clang::FunctionType>();
     if (function == nullptr) return type;
@@ -90,7 +93,9 @@ void add_virtual_slot(Declaration& function, const clang::CXXMethodDecl& method)
     const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(&method);
     const clang::MethodVFTableLocation place =
         llvm::cast<clang::MicrosoftVTableContext>(tables)->getMethodVFTableLocation(
-            destructor != nullptr ? clang::GlobalDecl(destructor, clang::Dtor_Deleting) : clang::GlobalDecl(&method));
+            destructor != nullptr
+                ? clang::GlobalDecl(destructor, llvm_versions::slot_destructor(method.getASTContext()))
+                : clang::GlobalDecl(&method));
     function.virtual_slot = place.Index;
     if (place.VBase == nullptr) function.this_offset = static_cast<std::int32_t>(place.VFPtrOffset.getQuantity());
     if (destructor != nullptr) {

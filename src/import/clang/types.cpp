@@ -6,6 +6,7 @@
 #include <clang/AST/RecordLayout.h>
 #include <fmt/format.h>
 
+#include "common/llvm_versions.hpp"
 #include "import/clang/class_traits.hpp"
 #include "import/clang/gcc_layout.hpp"
 #include "import/clang/special_members.hpp"
@@ -65,7 +66,8 @@ std::string spell(QualType type, const ASTContext& context, const std::string& n
     // See add_keywords in toolchain.cpp.
     for (const auto& [carrier, keyword] :
          {std::pair<std::string_view, std::string_view>{"__attribute__((m68k_rtd))", "__register"},
-          {"__attribute__((amdgpu_kernel))", "__clrcall"}}) {
+          {"__attribute__((aarch64_sve_pcs))", "__clrcall"},
+          {"__attribute__((intel_ocl_bicc))", "__clrcall"}}) {
         for (std::size_t at = 0; (at = text.find(carrier)) != text.npos;) text.replace(at, carrier.size(), keyword);
     }
     return text;
@@ -226,7 +228,7 @@ Type TypeReader::record(const clang::RecordDecl& declaration, TypeOrigin& origin
         fields.push_back(
             {.type = type,
              .bit_offset = layout.getFieldOffset(field->getFieldIndex()),
-             .bit_width = static_cast<std::uint16_t>(field->isBitField() ? field->getBitWidthValue(context_) : 0),
+             .bit_width = static_cast<std::uint16_t>(field->isBitField() ? llvm_versions::bit_width(*field) : 0),
              .is_bit_field = field->isBitField(),
              .is_padding = field->isUnnamedBitField(),
              .no_unique_address = field->hasAttr<clang::NoUniqueAddressAttr>(),
@@ -286,7 +288,7 @@ void TypeReader::add_class_parts(const CXXRecordDecl& declaration, std::vector<F
 
 /// A class as a base: its own virtual bases lie elsewhere, in the most derived class.
 const Type* TypeReader::base_part(const CXXRecordDecl& base, std::uint32_t depth) {
-    const Type* whole = convert(context_.getRecordType(&base), depth);
+    const Type* whole = convert(llvm_versions::record_type(base), depth);
     if (base.getNumVBases() == 0) return whole;
     Type& part = storage_.types.emplace_back(*whole);
     part.size = static_cast<std::uint32_t>(context_.getASTRecordLayout(&base).getNonVirtualSize().getQuantity());

@@ -8,7 +8,6 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
-#include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/Lookup.h>
@@ -18,11 +17,14 @@
 
 #include "common/crash_guard.hpp"
 #include "common/input_error.hpp"
+#include "common/llvm_versions.hpp"
 #include "import/clang/encoding.hpp"
 #include "import/clang/gcc_layout.hpp"
 #include "import/clang/microsoft_headers.hpp"
 #include "import/clang/pragmas.hpp"
 #include "import/toolchain.hpp"
+
+#include CONVOKE_CLANG_INVOCATION_HEADER
 
 namespace convoke {
 namespace {
@@ -98,25 +100,26 @@ public:
     }
 
 private:
-    static clang::DiagnosticOptions* printer_options() {
-        auto* options = new clang::DiagnosticOptions;
-        options->ShowOptionNames = false;
-        options->ShowPresumedLoc = true;
+    static clang::DiagnosticOptions printer_options() {
+        clang::DiagnosticOptions options;
+        options.ShowOptionNames = false;
+        options.ShowPresumedLoc = true;
         return options;
     }
 
-    static std::string first_argument(const clang::Diagnostic& diagnostic) {
-        switch (diagnostic.getArgKind(0)) {
-        case clang::DiagnosticsEngine::ak_std_string: return diagnostic.getArgStdStr(0);
-        case clang::DiagnosticsEngine::ak_identifierinfo:
-            return diagnostic.getArgIdentifier(0)->getName().trim('_').str();
-        default: return {};
-        }
+    /// Without a namespace or underscores.
+    static std::string attribute_name(const clang::Diagnostic& diagnostic) {
+        llvm::SmallString<128> message;
+        diagnostic.FormatDiagnostic(message);
+        const llvm::StringRef quoted = message.str().split('\'').second.split('\'').first;
+        if (quoted.empty() && diagnostic.getArgKind(0) == clang::DiagnosticsEngine::ak_std_string)
+            return diagnostic.getArgStdStr(0);
+        return quoted.substr(quoted.rfind(':') + 1).trim('_').str();
     }
 
     void count(const clang::Diagnostic& diagnostic) {
         if (diagnostic.getID() == clang::diag::err_pp_file_not_found) {
-            complaints.missing_header = first_argument(diagnostic);
+            complaints.missing_header = diagnostic.getArgStdStr(0);
         }
         if (complaints.count++ > 0 || diagnostic.getLocation().isInvalid()) return;
         // A header that the prelude asks for in vain explains more than any error in the source.
@@ -126,7 +129,9 @@ private:
 
     bool note_dropped(const clang::Diagnostic& diagnostic) {
         std::string name;
-        switch (diagnostic.getID()) {
+        const bool is_unknown = diagnostic.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(
+                                    diagnostic.getID()) == "unknown-attributes";
+        switch (is_unknown ? static_cast<unsigned>(clang::diag::warn_unknown_attribute_ignored) : diagnostic.getID()) {
         case clang::diag::warn_cconv_unsupported:
             // For any other reason, the attribute stays in the type's sugar.
             if (diagnostic.getArgSInt(1) !=
@@ -136,7 +141,7 @@ private:
             [[fallthrough]];
         case clang::diag::err_cconv_varargs:
         case clang::diag::warn_unhandled_ms_attribute_ignored:
-        case clang::diag::warn_unknown_attribute_ignored: name = first_argument(diagnostic); break;
+        case clang::diag::warn_unknown_attribute_ignored: name = attribute_name(diagnostic); break;
         case clang::diag::warn_unsupported_target_attribute:
             // Clang drops all of the attribute's options for one that it does not know.
             name = target_mark;
@@ -158,7 +163,8 @@ private:
     }
 
     llvm::raw_string_ostream stream_{complaints.text};
-    clang::TextDiagnosticPrinter printer_{stream_, printer_options()};
+    clang::DiagnosticOptions options_ = printer_options();
+    clang::TextDiagnosticPrinter printer_{stream_, llvm_versions::printer_options(options_)};
     bool is_showing_ = false;
 };
 
@@ -237,8 +243,9 @@ struct Unit::State {
         for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
 
         clang::CreateInvocationOptions options;
-        options.Diags = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions, &listener, false);
-        std::shared_ptr invocation = clang::createInvocation(pointers, options);
+        llvm_versions::create_diagnostics(compiler, listener);
+        options.Diags = &compiler.getDiagnostics();
+        const auto invocation = clang::createInvocation(pointers, options);
         if (!invocation || listener.complaints.count > 0) {
             throw InputError("the compiler flags do not fit " + std::string(target.name) + ":\n" +
                              listener.complaints.text + "Change the flags, or name their target with --target.");
@@ -254,8 +261,8 @@ struct Unit::State {
                                std::ranges::count(arguments, "-fpack-struct=1") == 0;
         if (action.packs_records) invocation->getLangOpts().PackStruct = 0;
         if (target.cxx_abi == CxxAbi::microsoft) add_mended_headers(invocation->getPreprocessorOpts());
-        compiler.setInvocation(std::move(invocation));
-        compiler.createDiagnostics(&listener, false);
+        compiler.getInvocation() = *invocation;
+        llvm_versions::create_diagnostics(compiler, listener);
         compiler.getDiagnostics().setSuppressSystemWarnings(false);
     }
 
