@@ -6,8 +6,8 @@
 // All that differs between LLVM 19 and 22. The functions are templates, so that this header stays light.
 #if LLVM_VERSION_MAJOR >= 22
 
-#define CONVOKE_CLANG_OPTIONS_HEADER <clang/Options/Options.h>
-#define CONVOKE_CLANG_INVOCATION_HEADER <clang/Driver/CreateInvocationFromArgs.h>
+#define CONVOKE_CLANG_OPTIONS_HEADER "clang/Options/Options.h"
+#define CONVOKE_CLANG_INVOCATION_HEADER "clang/Driver/CreateInvocationFromArgs.h"
 
 namespace clang {}
 
@@ -41,8 +41,8 @@ auto& printer_options(auto& options) { return options; }
 
 #else
 
-#define CONVOKE_CLANG_OPTIONS_HEADER <clang/Driver/Options.h>
-#define CONVOKE_CLANG_INVOCATION_HEADER <clang/Frontend/Utils.h>
+#define CONVOKE_CLANG_OPTIONS_HEADER "clang/Driver/Options.h"
+#define CONVOKE_CLANG_INVOCATION_HEADER "clang/Frontend/Utils.h"
 
 namespace clang::driver {}
 

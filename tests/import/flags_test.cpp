@@ -178,6 +178,8 @@ TEST(Pragmas, ThatChangeACallAreRefused) {
              {"", "linux64", "__attribute__((target(\"fpmath=387,no-sse\"))) void f(double)", "no-sse"},
              {"", "linux64", "__attribute__((target(\"avx2\"))) void f(__m256)", ": 32;"},
              {"", "linux32", "__attribute__((stdcall)) int g(int); __attribute__((copy(g))) int f(int)", "'copy'"},
+             {"", "mingw64",
+              "struct __attribute__((gcc_struct)) A { int a; }; struct B { char b : 1; }; void f(struct B)", ": 1;"},
              {"", "linux32", "[[gnu::sseregparm]] int f(float)", "'sseregparm'"},
              {"", "arm64", "__attribute__((interrupt)) void f(int)", "'interrupt'"},
              {"", "win32", "__declspec(__watcall) void f(int)", "'watcall'"},
@@ -187,6 +189,10 @@ TEST(Pragmas, ThatChangeACallAreRefused) {
               "scalar_storage_order"}}) {
         EXPECT_THAT(outcome_of(row.text, row.flags, row.target), HasSubstr(row.outcome)) << row.text;
     }
+    // Only later versions of Clang know this attribute.
+    EXPECT_THAT(
+        outcome_of("struct S { char a : 2; int b : 3; } __attribute__((gcc_struct)); void f(struct S)", "", "mingw64"),
+        ::testing::AnyOf(HasSubstr("`gcc_struct`"), HasSubstr(": 4;")));
 }
 
 }  // namespace

@@ -84,6 +84,8 @@ public:
     Complaints complaints;
     /// Why no reading of this source can be trusted.
     std::string refusal;
+    /// The latest one that Clang has ignored.
+    SourceLocation gcc_struct;
     std::multimap<const char*, DroppedAttribute> dropped;
 
     void BeginSourceFile(const clang::LangOptions& language, const clang::Preprocessor* preprocessor) override {
@@ -155,6 +157,7 @@ private:
         }
         default: return false;
         }
+        if (name == "gcc_struct") gcc_struct = diagnostic.getLocation();
         if (refusal.empty() && (name == "scalar_storage_order" || name == "hardbool"))
             refusal = unmodelled_at(diagnostic.getSourceManager(), diagnostic.getLocation(), name);
         dropped.emplace(statement_start(diagnostic.getSourceManager(), diagnostic.getLocation()),
@@ -185,34 +188,51 @@ private:
     Complaints& complaints_;
 };
 
+struct ReadingRules {
+    bool skips_all_bodies = false;
+    bool packs_records = false;
+    bool is_gcc = false;
+};
+
 class Reader : public clang::ASTConsumer {
 public:
-    Reader(bool skips_all_bodies, bool packs_records)
-        : skips_all_bodies_(skips_all_bodies), packs_records_(packs_records) {}
+    Reader(const ReadingRules& rules, Listener& listener) : rules_(rules), listener_(listener) {}
 
     bool shouldSkipFunctionBody(clang::Decl* function) override {
-        return skips_all_bodies_ || !function->getASTContext().getSourceManager().isInMainFile(function->getLocation());
+        return rules_.skips_all_bodies ||
+               !function->getASTContext().getSourceManager().isInMainFile(function->getLocation());
     }
 
     void HandleTagDeclDefinition(clang::TagDecl* tag) override {
-        if (packs_records_ && llvm::isa<clang::RecordDecl>(tag))
-            tag->addAttr(clang::PackedAttr::CreateImplicit(tag->getASTContext()));
+        auto* record = llvm::dyn_cast<clang::RecordDecl>(tag);
+        if (record == nullptr) return;
+        clang::ASTContext& context = record->getASTContext();
+        if (rules_.packs_records) record->addAttr(clang::PackedAttr::CreateImplicit(context));
+        if (rules_.is_gcc && listener_.gcc_struct.isValid() && record->isMsStruct(context) &&
+            context.getSourceManager().isBeforeInTranslationUnit(record->getBeginLoc(), listener_.gcc_struct) &&
+            llvm::any_of(record->fields(), [](const clang::FieldDecl* field) { return field->isBitField(); })) {
+            listener_.refusal = unmodelled_at(context.getSourceManager(), listener_.gcc_struct, "gcc_struct");
+        }
     }
 
 private:
-    bool skips_all_bodies_;
-    bool packs_records_;
+    const ReadingRules& rules_;
+    Listener& listener_;
 };
 
 class ParseAction : public clang::ASTFrontendAction {
 public:
-    bool skips_bodies = false;
-    bool packs_records = false;
+    explicit ParseAction(Listener& listener) : listener_(listener) {}
+
+    ReadingRules rules;
 
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
                                                           llvm::StringRef /*file*/) override {
-        return std::make_unique<Reader>(skips_bodies, packs_records);
+        return std::make_unique<Reader>(rules, listener_);
     }
+
+private:
+    Listener& listener_;
 };
 
 /// Microsoft's C++ names hold the convention, so Clang must know what /Gz, /Gr or /Gv makes it.
@@ -234,7 +254,7 @@ struct Unit::State {
     pasted::CustomNotations notations;
     ForeignPragmas pragmas;
     clang::CompilerInstance compiler;
-    ParseAction action;
+    ParseAction action{listener};
 
     void configure(const Attempt& attempt, const Source& source, const Target& target) {
         const std::vector<std::string> arguments = compiler_arguments(source, attempt.is_cxx, target);
@@ -257,9 +277,9 @@ struct Unit::State {
         // IDA calls whatever fills a vector register `__int128`, in 32-bit code too.
         invocation->getTargetOpts().ForceEnableInt128 = !attempt.notations.empty();
         // To GCC, -fpack-struct without a number is the attribute `packed`, which `aligned` overrides.
-        action.packs_records = target.compiler == Compiler::gcc && invocation->getLangOpts().PackStruct == 1 &&
-                               std::ranges::count(arguments, "-fpack-struct=1") == 0;
-        if (action.packs_records) invocation->getLangOpts().PackStruct = 0;
+        action.rules.packs_records = target.compiler == Compiler::gcc && invocation->getLangOpts().PackStruct == 1 &&
+                                     std::ranges::count(arguments, "-fpack-struct=1") == 0;
+        if (action.rules.packs_records) invocation->getLangOpts().PackStruct = 0;
         if (target.cxx_abi == CxxAbi::microsoft) add_mended_headers(invocation->getPreprocessorOpts());
         compiler.getInvocation() = *invocation;
         llvm_versions::create_diagnostics(compiler, listener);
@@ -279,7 +299,7 @@ Unit::Unit(const Attempt& attempt, const Source& source, const Target& target) :
     clang::CompilerInstance& compiler = state_->compiler;
     state_->text = attempt.text;
     state_->notations = attempt.notations;
-    state_->action.skips_bodies = attempt.skips_bodies;
+    state_->action.rules = {.skips_all_bodies = attempt.skips_bodies, .is_gcc = target.compiler == Compiler::gcc};
     state_->configure(attempt, source, target);
     if (!compiler.createTarget() || !state_->action.BeginSourceFile(compiler, state_->input(source.path))) {
         throw InputError("cannot start reading the source:\n" + complaints().text);
