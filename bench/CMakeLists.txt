@@ -24,3 +24,8 @@ if(NOT CMAKE_CROSSCOMPILING)
   add_executable(bench_one_call clients/one_call.c)
   target_link_libraries(bench_one_call PRIVATE ffi)
 endif()
+
+if(TARGET convoke_headers)
+  add_executable(bench_headers headers.cpp timing.cpp)
+  target_link_libraries(bench_headers PRIVATE convoke_headers)
+endif()

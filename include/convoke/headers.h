@@ -46,8 +46,9 @@ typedef struct convoke_function {
     size_t count;
 } convoke_function;
 
-/* `library` is a path or a soname, and stays loaded for good. `source` is a header's path, or text such as
-   "#include <math.h>". `options` may be null. Returns null on failure. */
+/* `library` is a path or a soname, and stays loaded for good; without one, the header can only be listed. `source`
+   is a header's path, or text such as "#include <math.h>". `options` may be null. Returns null on failure. Clang reads
+   the source in a child process, so that nothing in it can harm this one. */
 convoke_header* convoke_header_open(const char* library, const char* source, const convoke_header_options* options);
 
 /* `name` is as "pow" or "geo::Shape::area", or for one overload as "area(double, double)". `varargs` is null, or the
@@ -58,7 +59,89 @@ const convoke_function* convoke_header_function(convoke_header* header, const ch
    library does not export. `type` is as in the error, such as "std::vector<int>". Returns 0 on failure. */
 int convoke_header_define(convoke_header* header, const char* type, const convoke_lifetime* lifetime);
 
-/* The cause of this thread's last failure, and the way out. */
+/* Reflection. The header owns all of this. */
+
+typedef enum convoke_category {
+    CONVOKE_CATEGORY_VOID,
+    CONVOKE_CATEGORY_NUMBER, /* or bool */
+    CONVOKE_CATEGORY_ENUM,
+    CONVOKE_CATEGORY_POINTER,
+    CONVOKE_CATEGORY_REFERENCE,
+    CONVOKE_CATEGORY_ARRAY,
+    CONVOKE_CATEGORY_VECTOR,
+    CONVOKE_CATEGORY_COMPLEX,
+    CONVOKE_CATEGORY_STRUCT,
+    CONVOKE_CATEGORY_UNION,
+    CONVOKE_CATEGORY_FUNCTION,
+    CONVOKE_CATEGORY_OPAQUE /* only declared, or of a sort that is not described; its size may be 0 */
+} convoke_category;
+
+typedef struct convoke_declared_type convoke_declared_type;
+
+/* A field or a base, as convoke_field has it; or a parameter, which has only the first two. */
+typedef struct convoke_member {
+    const char* name; /* may be empty */
+    const convoke_declared_type* type;
+    size_t offset;
+    convoke_field_kind kind;
+    unsigned bit_offset;
+    unsigned bit_width;
+} convoke_member;
+
+typedef struct convoke_enumerator {
+    const char* name;
+    long long value; /* the same bits, where the enum's kind is CONVOKE_U64 */
+} convoke_enumerator;
+
+/* Types may lead back to themselves through pointers. */
+struct convoke_declared_type {
+    const char* name; /* without typedefs; a function's declaration */
+    convoke_category category;
+    convoke_kind kind; /* CONVOKE_VOID for what is no scalar */
+    size_t size;
+    size_t align;
+    /* What a pointer or a reference leads to, an element, or a function's result. */
+    const convoke_declared_type* element;
+    int element_is_const; /* of a pointer or a reference */
+    /* Of elements, members or enumerators. An array that is declared with `[]` has 0. */
+    size_t count;
+    const convoke_member* members; /* in order of offset; a method's `this` comes first */
+    const convoke_enumerator* enumerators;
+    convoke_role role;
+    int is_variadic;
+};
+
+typedef enum convoke_sort {
+    CONVOKE_SORT_FUNCTION,
+    CONVOKE_SORT_TYPE,     /* a struct, class, union, enum or typedef */
+    CONVOKE_SORT_CONSTANT, /* an enumerator, a const value or a macro */
+    CONVOKE_SORT_VARIABLE
+} convoke_sort;
+
+typedef struct convoke_declared {
+    convoke_sort sort;
+    const char* name; /* with its namespaces and classes, and without `struct` */
+    const convoke_declared_type* type;
+    const void* value;    /* a constant's, of that type; text is an array that ends with a zero */
+    const char* overload; /* a function's name for convoke_header_function, among others of that name */
+    const char* error;    /* null, or why a function has no signature */
+    const char* file;     /* empty for the source's own text */
+    unsigned line;
+    int is_own;    /* the source itself declares it, not a header that it includes */
+    int is_system; /* a system header does */
+    int is_const;
+} convoke_declared;
+
+/* All that the source and its headers declare. */
+const convoke_declared* convoke_header_list(const convoke_header* header, size_t* count);
+
+/* By its whole name; of overloads, the first. Null when there is none, which is no failure. */
+const convoke_declared* convoke_header_find(const convoke_header* header, convoke_sort sort, const char* name);
+
+/* A variable's address; of a thread-local one, this thread's. Null on failure. */
+void* convoke_header_variable(const convoke_header* header, const char* name);
+
+/* The cause of this thread's last failure, and the way out. Only now is a misspelt name's suggestion worked out. */
 const char* convoke_header_error(void);
 
 void convoke_header_free(convoke_header* header);

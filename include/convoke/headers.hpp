@@ -55,6 +55,12 @@ Offer offer(T&& value) {
 void call_checked(const convoke_function& function, const Offer& wanted, bool wants_reference, void* result,
                   std::span<const Offer> args);
 
+/// These two fail as the C API does.
+bool read_constant(const convoke_header& header, const char* name, const Offer& wanted, void* result);
+void* find_variable(const convoke_header& header, const char* name, const Offer& wanted);
+
+[[noreturn]] void throw_last_error();
+
 }  // namespace detail
 
 /// A function of a Header, which it keeps alive. Any number of threads may call it at once.
@@ -97,14 +103,40 @@ struct HeaderOptions {
 class HeaderLibrary {
 public:
     HeaderLibrary(const std::string& library, const std::string& source, const HeaderOptions& options = {}) {
-        const convoke_header_options given{options.flags.data(), options.flags.size(), options.is_cxx,
-                                           options.compiler};
-        header_.reset(checked(convoke_header_open(library.c_str(), source.c_str(), &given)), convoke_header_free);
+        open(library.c_str(), source, options);
+    }
+    /// Without a library, it can only be listed.
+    HeaderLibrary(std::nullptr_t, const std::string& source, const HeaderOptions& options = {}) {
+        open(nullptr, source, options);
     }
 
     [[nodiscard]] ImportedFunction function(const std::string& name, const std::string& varargs = {}) const {
         return ImportedFunction(
             {header_, checked(convoke_header_function(header_.get(), name.c_str(), varargs.c_str()))});
+    }
+
+    [[nodiscard]] std::span<const convoke_declared> list() const noexcept {
+        std::size_t count = 0;
+        const convoke_declared* first = convoke_header_list(header_.get(), &count);
+        return {first, count};
+    }
+    /// Null when there is none.
+    [[nodiscard]] const convoke_declared* find(convoke_sort sort, const std::string& name) const noexcept {
+        return convoke_header_find(header_.get(), sort, name.c_str());
+    }
+
+    /// A number is converted as an argument is. Text is a `const char*`, which lasts as long as the header does.
+    template <typename T>
+        requires std::is_scalar_v<T>
+    [[nodiscard]] T constant(const std::string& name) const {
+        T value{};
+        checked(detail::read_constant(*header_, name.c_str(), detail::offer_of<T>(), static_cast<void*>(&value)));
+        return value;
+    }
+    /// `T` is the variable's type.
+    template <typename T>
+    [[nodiscard]] T& variable(const std::string& name) const {
+        return *static_cast<T*>(checked(detail::find_variable(*header_, name.c_str(), detail::offer_of<T>())));
     }
 
     /// Lends the header this program's own copying and destruction of T.
@@ -115,9 +147,15 @@ public:
     }
 
 private:
+    void open(const char* library, const std::string& source, const HeaderOptions& options) {
+        const convoke_header_options given{options.flags.data(), options.flags.size(), options.is_cxx,
+                                           options.compiler};
+        header_.reset(checked(convoke_header_open(library, source.c_str(), &given)), convoke_header_free);
+    }
+
     template <typename T>
     static T checked(T outcome) {
-        if (!outcome) throw HeaderError(convoke_header_error());
+        if (!outcome) detail::throw_last_error();
         return outcome;
     }
 

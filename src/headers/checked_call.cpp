@@ -33,13 +33,15 @@ void* pointer_in(const Offer& offer) {
 /// Makes and owns the temporaries of one call.
 class Converter {
 public:
+    explicit Converter(const headers::Listing& listing) : listing_(listing) {}
+
     /// What `args` holds for the parameter. Null when the offer does not fit.
     void* argument(const Offer& offer, const Type& type) {
         if (!is_reference(type)) return value(offer, type);
         const Type* referent = type.origin->pointee;
         const bool is_written = !type.origin->pointee_is_const;
         if (is_written && offer.is_const) return nullptr;
-        if (const auto itself = headers::as_referent(*offer.referent, const_cast<void*>(offer.value), type))
+        if (const auto itself = headers::as_referent(*offer.referent, const_cast<void*>(offer.value), type, listing_))
             return keep(*itself);
         if (referent == nullptr || (is_written && !headers::is_rvalue_reference(type))) return nullptr;
         const void* temporary = value(offer, *referent);
@@ -51,28 +53,19 @@ private:
         const convoke_kind from = offer.form->outline.kind;
         const convoke_kind to = scalar_kind(type);
         if (from == CONVOKE_POINTER && to == CONVOKE_POINTER) {
-            const std::optional<void*> pointer = headers::as_pointer(*offer.form, pointer_in(offer), type);
+            const std::optional<void*> pointer = headers::as_pointer(*offer.form, pointer_in(offer), type, listing_);
             return pointer ? keep(*pointer) : nullptr;
         }
         if (headers::stands_for(*offer.form, type)) return const_cast<void*>(offer.value);
         if (headers::is_string(type) && offer.is_text && pointer_in(offer) != nullptr)
             return &strings_.emplace_front(static_cast<const char*>(pointer_in(offer)));
-        if (from == CONVOKE_POINTER || (type.is_integer() && !is_integer(offer))) return nullptr;
-
         void* converted = &scalars_.emplace_front();
-        if (convoke_convert(from, offer.value, to, converted) != CONVOKE_OK) return nullptr;
-        return !type.is_integer() || as_float(from, offer.value) == as_float(to, converted) ? converted : nullptr;
-    }
-
-    /// An integer that is out of range comes out as quite another number.
-    static long double as_float(convoke_kind kind, const void* integer) {
-        long double number = 0;
-        convoke_convert(kind, integer, CONVOKE_LONG_DOUBLE, &number);
-        return number;
+        return headers::convert_in_range(from, offer.value, to, converted) ? converted : nullptr;
     }
 
     void* keep(const void* pointer) { return ::new (&scalars_.emplace_front()) const void*(pointer); }
 
+    const headers::Listing& listing_;
     std::forward_list<Scalar> scalars_;
     std::forward_list<std::string> strings_;
 };
@@ -98,7 +91,8 @@ bool is_room_for_this(const Offer& offer) {
 
 void call_checked(const convoke_function& function, const Offer& wanted, bool wants_reference, void* result,
                   std::span<const Offer> args) {
-    const headers::Binding& binding = static_cast<const headers::Imported&>(function).binding;
+    const auto& imported = static_cast<const headers::Imported&>(function);
+    const headers::Binding& binding = imported.binding;
     const Signature& signature = binding.call.function.signature;
     if (args.size() != function.count) {
         throw HeaderError(fmt::format("the count of arguments to `{}` must be {}, not {}.{}", function.declaration,
@@ -114,7 +108,7 @@ void call_checked(const convoke_function& function, const Offer& wanted, bool wa
                                       function.result.type));
     }
 
-    Converter converter;
+    Converter converter(imported.listing);
     std::vector<void*> values;
     for (std::size_t index = 0; index < args.size(); ++index) {
         const bool is_room = index == 0 && signature.kind != FunctionKind::plain && is_room_for_this(args[0]);

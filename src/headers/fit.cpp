@@ -84,7 +84,28 @@ bool keeps_const(const Form* referent, bool from_const, bool to_const) {
     return !from_const || to_const || referent == nullptr || referent->outline.kind == detail::kind_of<char>();
 }
 
+/// A class is at 0 in itself. Where a virtual base lies depends on the object.
+std::optional<std::uint32_t> offset_of_base(const Type& derived, const Type& base) {
+    if (derived.origin->spelling == base.origin->spelling) return 0;
+    for (const Field& field : derived.fields) {
+        if (!field.is_base || derived.traits.has_virtual_bases) continue;
+        if (const auto offset = offset_of_base(*field.type, base)) return field.offset() + *offset;
+    }
+    return std::nullopt;
+}
+
 }  // namespace
+
+bool convert_in_range(convoke_kind from, const void* value, convoke_kind to, void* place) {
+    if (from == CONVOKE_POINTER || convoke_convert(from, value, to, place) != CONVOKE_OK) return false;
+    // An integer that is out of range comes out as quite another number.
+    const auto as_float = [](convoke_kind kind, const void* integer) {
+        long double number = 0;
+        convoke_convert(kind, integer, CONVOKE_LONG_DOUBLE, &number);
+        return number;
+    };
+    return to > CONVOKE_U128 || (from <= CONVOKE_U128 && as_float(from, value) == as_float(to, place));
+}
 
 bool stands_for(const Form& form, const Type& type) {
     if (form.outline.size != type.size) return false;
@@ -94,20 +115,28 @@ bool stands_for(const Form& form, const Type& type) {
     return form.outline.is_plain != 0 && !is_string(type) && detail::is_laid_out_alike(form.outline, outline);
 }
 
-std::optional<void*> as_referent(const Form& form, void* object, const Type& pointer) {
+std::optional<void*> as_referent(const Form& form, void* object, const Type& pointer, const Listing& listing) {
     const Type* wanted = pointer.origin->pointee;
     for (const detail::BaseClass& base : form.bases) {
         if (base.upcast != nullptr &&
             has_name_of(*base.form, wanted != nullptr ? wanted->origin->spelling : pointer.origin->spelling))
             return base.upcast(object);
     }
+    // Of a class that the header has too, the header knows the bases.
+    const convoke_declared* known = form.is_class ? listing.find(CONVOKE_SORT_TYPE, form.identity->name()) : nullptr;
+    if (known != nullptr && wanted != nullptr && known->type->size == form.outline.size && known->type->size != 0) {
+        const std::optional<std::uint32_t> offset =
+            offset_of_base(*listing.item_of(*known).pointer->origin->pointee, *wanted);
+        if (!offset) return std::nullopt;
+        return object != nullptr ? static_cast<std::byte*>(object) + *offset : nullptr;
+    }
     return is_referent(&form, pointer) ? std::optional(object) : std::nullopt;
 }
 
-std::optional<void*> as_pointer(const Form& form, void* value, const Type& pointer) {
+std::optional<void*> as_pointer(const Form& form, void* value, const Type& pointer, const Listing& listing) {
     if (form.pointee == nullptr || points_to_void(pointer)) return value;
     if (!keeps_const(form.pointee, form.pointee_is_const, pointer.origin->pointee_is_const)) return std::nullopt;
-    return as_referent(*form.pointee, value, pointer);
+    return as_referent(*form.pointee, value, pointer, listing);
 }
 
 bool may_view(const Form* referent, bool is_const, const Type& pointer) {

@@ -64,11 +64,15 @@ std::vector<Declaration> OverloadName::narrow(std::vector<Declaration> functions
     refuse_choice(fmt::format("no {} has these parameters. Name one of these:", name_), functions);
 }
 
+std::string overload_name(const Declaration& function) {
+    return function.name + parameters_of(function, Spelling::as_written);
+}
+
 void refuse_choice(std::string_view problem, std::span<const Declaration> functions) {
     constexpr std::size_t most_listed = 8;
     std::string message(problem);
     for (const Declaration& function : functions.first(std::min(functions.size(), most_listed))) {
-        message += "\n  " + (function.error.empty() ? function.name + parameters_of(function, Spelling::as_written)
+        message += "\n  " + (function.error.empty() ? overload_name(function)
                                                     : fmt::format("{}: {}", function.declaration, function.error));
     }
     if (functions.size() > most_listed) message += fmt::format("\n  and {} more", functions.size() - most_listed);

@@ -21,6 +21,9 @@ private:
     std::string parameters_;
 };
 
+/// The name that picks this one among its overloads. It has no `error`.
+std::string overload_name(const Declaration& function);
+
 /// Throws an InputError that says `problem`, and lists the names that tell the functions apart.
 [[noreturn]] void refuse_choice(std::string_view problem, std::span<const Declaration> functions);
 

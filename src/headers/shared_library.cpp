@@ -40,6 +40,18 @@ void* SharedLibrary::find(const std::string& symbol) const {
     return symbol.empty() ? nullptr : dlsym(handle_, symbol.c_str());
 }
 
+void* SharedLibrary::find_variable(const std::string& symbol) const {
+    void* own = find(symbol);
+    if (own == nullptr) return nullptr;
+    // A program that uses a library's variable often holds a copy of it, which the library then uses too.
+    void* first = dlsym(RTLD_DEFAULT, symbol.c_str());
+    Dl_info place{};
+    link_map* owner = nullptr;
+    const bool is_in_program =
+        dladdr1(first, &place, reinterpret_cast<void**>(&owner), RTLD_DL_LINKMAP) != 0 && owner->l_prev == nullptr;
+    return is_in_program ? first : own;
+}
+
 void* SharedLibrary::require(const Call& call) const {
     void* address = find(call.symbol);
     if (address != nullptr && !is_data(address)) return address;

@@ -14,6 +14,8 @@ public:
     [[nodiscard]] void* find(const std::string& symbol) const;
     /// Throws InputError, with the likely cause, when the function is not there.
     [[nodiscard]] void* require(const Call& call) const;
+    /// Where the library's own code has the variable. Null when it has none.
+    [[nodiscard]] void* find_variable(const std::string& symbol) const;
     [[nodiscard]] const std::string& name() const { return name_; }
 
 private:

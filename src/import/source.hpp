@@ -30,12 +30,16 @@ struct Source {
 /// By the extension alone.
 Language language_of_file(const std::string& path);
 
+struct Contents;
+
 /// Which functions to take. With neither names nor `all`, those that the source itself declares.
 struct Selection {
     std::vector<std::string> names{};
     bool all = false;
     /// `TYPE, TYPE`: the arguments after the `...` of each variadic function.
     std::string varargs{};
+    /// Where to list all else that the source declares. It then need not have a function.
+    Contents* contents = nullptr;
 };
 
 /// The selected functions in order of declaration. Throws InputError when the source does not

@@ -109,6 +109,28 @@ TEST(Headers, HoldPointersAgainstWhatTheyLeadTo) {
     expect_refusal([&] { sort.call(numbers, 2, sizeof(int), +[](double) { return 0; }); }, "argument 4");
 }
 
+}  // namespace
+
+struct Front {
+    int front;
+};
+struct Back {
+    int back;
+};
+struct Whole : Front, Back {};
+
+namespace {
+
+TEST(Headers, FindABaseInsideAnObject) {
+    const HeaderLibrary libc("libc.so.6", R"(
+        namespace convoke::testing { struct Front { int front; }; struct Back { int back; }; struct Whole : Front, Back {}; }
+        extern "C" void* memset(convoke::testing::Back*, int, unsigned long);)");
+    Whole whole{{1}, {2}};
+    libc.function("memset").call(&whole, 0, sizeof(Back));
+    EXPECT_EQ(std::pair(whole.front, whole.back), std::pair(1, 0));
+    expect_refusal([&] { libc.function("memset").call(static_cast<Front*>(&whole), 0, 0); }, "argument 1");
+}
+
 TEST(Headers, RefuseWhatDoesNotFit) {
     const ImportedFunction join = in_shop("join");
     expect_refusal([&] { join.call("a", "b"); }, "must be 3, not 2");

@@ -19,6 +19,9 @@ struct Declared {
 /// What the selection picks, in order of declaration. Throws InputError when that is nothing.
 std::vector<Declared> select_declarations(const Unit& unit, const Selection& selection);
 
+/// With its namespaces, classes and template arguments.
+std::string full_name(const clang::NamedDecl& declaration);
+
 /// The function type that a declaration has or points to, with its sugar. Null when there is none.
 clang::QualType function_type_of(const clang::NamedDecl& declaration);
 

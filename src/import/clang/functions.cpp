@@ -8,6 +8,7 @@
 #include "common/input_error.hpp"
 #include "declaration/keywords.hpp"
 #include "declaration/prototype.hpp"
+#include "import/clang/contents.hpp"
 #include "import/clang/convention.hpp"
 #include "import/clang/custom.hpp"
 #include "import/clang/declarations.hpp"
@@ -73,7 +74,11 @@ public:
         return function;
     }
 
-    void finish() {
+    void finish(Contents* contents) {
+        if (contents != nullptr) {
+            contents->storage = storage_;
+            read_contents(unit_, types_, *contents);
+        }
         types_.read_pointees([this](QualType pointer) {
             const auto* alias = pointer->getAs<clang::TypedefType>();
             return read_callback(alias != nullptr ? *alias->getDecl()
@@ -323,7 +328,7 @@ std::vector<Declaration> read_functions(Unit& unit, const Source& source, const 
     std::vector<Declaration> functions;
     functions.reserve(selected.size());
     for (const Declared& declared : selected) functions.push_back(reader.read(declared));
-    reader.finish();
+    reader.finish(selection.contents);
     return functions;
 }
 

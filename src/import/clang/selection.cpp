@@ -7,6 +7,7 @@
 #include "common/input_error.hpp"
 #include "common/suggest.hpp"
 #include "import/clang/declarations.hpp"
+#include "import/contents.hpp"
 
 namespace convoke {
 namespace {
@@ -165,11 +166,13 @@ public:
         std::vector<Declared> result;
         for (const Candidate& candidate : candidates_) {
             const Decl* canonical = candidate.declaration->getCanonicalDecl();
+            if (selection.contents != nullptr && candidate.sort != Sort::function)
+                selection.contents->on_request.push_back(qualified_name(*candidate.declaration));
             if ((candidate.is_own || !own.contains(canonical)) && picked_.erase(canonical)) {
                 result.push_back({candidate.declaration, qualified_name(*candidate.declaration), candidate.is_own});
             }
         }
-        if (result.empty()) throw InputError(why_nothing());
+        if (result.empty() && selection.contents == nullptr) throw InputError(why_nothing());
         return result;
     }
 
@@ -236,6 +239,10 @@ private:
 };
 
 }  // namespace
+
+std::string full_name(const clang::NamedDecl& declaration) { return qualified_name(declaration); }
+
+bool is_name_of(std::string_view wanted, const std::string& qualified) { return names(wanted, qualified); }
 
 clang::QualType function_type_of(const clang::NamedDecl& declaration) {
     const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration);

@@ -271,6 +271,8 @@ struct Unit::State {
                              listener.complaints.text + "Change the flags, or name their target with --target.");
         }
         invocation->getFrontendOpts().SkipFunctionBodies = true;
+        // `#pragma clang __debug` would crash, or never end.
+        invocation->getPreprocessorOpts().DisablePragmaDebugCrash = true;
         invocation->getFrontendOpts().DisableFree = false;
         invocation->getLangOpts().SpellChecking = attempt.suggests;
         invocation->getLangOpts().setDefaultCallingConv(default_convention(source.default_convention, target));
@@ -330,6 +332,8 @@ Unit::Unit(const Attempt& attempt, const Source& source, const Target& target) :
 Unit::~Unit() { state_->action.EndSourceFile(); }
 
 clang::ASTContext& Unit::context() const { return state_->compiler.getASTContext(); }
+
+clang::Sema& Unit::sema() const { return state_->compiler.getSema(); }
 
 const Complaints& Unit::complaints() const { return state_->listener.complaints; }
 

@@ -13,6 +13,7 @@ class ASTContext;
 class CXXRecordDecl;
 class NamedDecl;
 class QualType;
+class Sema;
 class SourceLocation;
 class SourceRange;
 }  // namespace clang
@@ -56,6 +57,7 @@ public:
     Unit& operator=(const Unit&) = delete;
 
     [[nodiscard]] clang::ASTContext& context() const;
+    [[nodiscard]] clang::Sema& sema() const;
     [[nodiscard]] const Complaints& complaints() const;
 
     /// Bytes into the source of a declaration, or of the `#include` that leads to it.
