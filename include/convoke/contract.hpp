@@ -234,7 +234,17 @@ public:
                                        (form<std::remove_cv_t<Args>>.outline.kind == CONVOKE_POINTER));
         const std::uintptr_t seen = __atomic_load_n(&exact_[std::is_void_v<R>], __ATOMIC_RELAXED);
         if constexpr (key != 0 && !has_pointers) return seen == key;
-        return (key != 0 && seen == key) || seen == reinterpret_cast<std::uintptr_t>(&offered<R, Args...>);
+        return __builtin_expect(seen == reinterpret_cast<std::uintptr_t>(&offered<R, Args...>), 1) ||
+               (key != 0 && seen == key);
+    }
+
+    /// A quick way to see that a batch of numbers needs no conversion.
+    [[nodiscard]] bool has_numbers(Forms forms) const noexcept {
+        const auto is_same = [](const Form* form, const Term& term) {
+            return form != nullptr && form->identity == nullptr && form->outline.kind != CONVOKE_POINTER &&
+                   form->outline.kind == term.outline.kind && form->outline.size == term.outline.size;
+        };
+        return std::equal(forms.begin(), forms.end(), terms_.begin(), terms_.end(), is_same);
     }
 
     /// Finds each position's fit, or says what is wrong. A null form is taken on trust, and a void result is dropped.
@@ -261,13 +271,17 @@ public:
 
     /// The call whose types `is_exact` does not know. `invoke(result, args)` says whether the result is sound.
     template <typename Invoke>
-    [[gnu::noinline]] void call(const Offered& types, Invoke invoke, void* result, void* const* args) const {
+    [[gnu::noinline, gnu::cold]] void call(const Offered& types, Invoke invoke, void* result, void* const* args) const {
         auto* fits = static_cast<Fit*>(__builtin_alloca(types.forms.size()));
         if (Message why; !check(types.forms, fits, why)) fail(CONVOKE_WRONG_VALUE, why);
         if (needs_nothing(types.forms, fits, sizeof(Dropped))) {
-            const bool by_kinds = types.scalars_key != 0 && (!knows_pointees_ || !has_pointers(types.forms));
-            __atomic_store_n(&exact_[is_dropped(types.forms)],
-                             by_kinds ? types.scalars_key : reinterpret_cast<std::uintptr_t>(&types), __ATOMIC_RELAXED);
+            // Pointers of several types may share a key, unless the plan knows what they lead to.
+            std::uintptr_t& slot = exact_[is_dropped(types.forms)];
+            const bool is_second = __atomic_load_n(&slot, __ATOMIC_RELAXED) != 0;
+            const bool by_kinds =
+                types.scalars_key != 0 && (!has_pointers(types.forms) || (is_second && !knows_pointees_));
+            __atomic_store_n(&slot, by_kinds ? types.scalars_key : reinterpret_cast<std::uintptr_t>(&types),
+                             __ATOMIC_RELAXED);
         }
         convert_and_call(types.forms, fits, invoke, result, args);
     }

@@ -129,6 +129,8 @@ public:
             rows = (std::min)(rows, args[index].rows);
         }
         if (rows == Column::endless) return 0;
+        if (!results.is_const && contract_.has_numbers(forms))
+            return convoke_call_batch(get(), function.get(), rows, columns, columns + 1), rows;
         detail::Fit fits[count + 1];
         void* cells[count];
         call_rows(function, rows, results, columns, forms, fits, cells);
