@@ -18,22 +18,26 @@ int main() try {
     const std::chrono::duration<double, std::milli> opening = std::chrono::steady_clock::now() - start;
     std::printf("opening 5,000 functions and 5,000 macros: %.0f ms\n", opening.count());
 
-    std::size_t letters = 0;
-    const auto look_up = [&](const char* name, bool reads_error) -> convoke::bench::Loop {
-        return [&, name, reads_error](long count) {
+    const auto look_up = [&](const char* name) -> convoke::bench::Loop {
+        return [&, name](long count) {
             while (count-- > 0) {
                 try {
                     std::ignore = header.function(name);
-                } catch (const convoke::HeaderError& error) {
-                    if (reads_error) letters += std::string_view(error.what()).size();
+                } catch (const convoke::HeaderError&) {  // NOLINT(bugprone-empty-catch): its text is not asked for.
                 }
             }
         };
     };
-    const auto times = convoke::bench::time_together({{"found", look_up("library_function_2500", false)},
-                                                      {"not found", look_up("library_fucntion_2500", false)},
-                                                      {"with a suggestion", look_up("library_fucntion_2500", true)}});
+    const char* misspelt = "library_fucntion_2500";
+    const auto times =
+        convoke::bench::time_together({{"found", look_up("library_function_2500")}, {"not found", look_up(misspelt)}});
     for (const auto& [name, time] : times) std::printf("  %-20s%10.2f us\n", name.c_str(), time / 1000);
+
+    look_up(misspelt)(1);
+    const auto asked = std::chrono::steady_clock::now();
+    const char* error = convoke_header_error();
+    const std::chrono::duration<double, std::micro> suggesting = std::chrono::steady_clock::now() - asked;
+    std::printf("  %-20s%10.2f us  %s\n", "a suggestion", suggesting.count(), error);
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;
