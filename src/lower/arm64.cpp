@@ -88,7 +88,8 @@ private:
         if (target_.compiler != Compiler::gcc && is_empty_for_clang(type)) {
             return decide(value, Mode::ignored, Rule::clang_ignores_empty);
         }
-        if (const auto vectors = as_vectors(type)) {
+        // A class that MSVC returns though it cannot be copied takes integer registers.
+        if (const auto vectors = as_vectors(type); vectors && is_trivial_for_calls(type, target_)) {
             decide(value, Mode::direct, Rule::aapcs64_vector_result);
             return spread(value, type.size, vectors->member->size, vector_register(0));
         }

@@ -51,32 +51,54 @@ constexpr std::optional<ClassPassing> class_argument(const Type& type, const Tar
 }
 
 /// Whether Microsoft's ABI lets a plain function return the class as it would a C struct.
-constexpr bool is_plain_for_microsoft(const ClassTraits& traits) {
-    return !traits.non_public_fields && !traits.has_bases && !traits.polymorphic && !traits.user_constructor &&
-           !traits.nontrivial_assignment && !traits.nontrivial_destructor;
+constexpr bool is_plain_for_microsoft(const Type& type, const Target& target) {
+    const ClassTraits traits = type.traits;
+    // Unlike Clang, MSVC does not mind that the class cannot be copied (llvm-project issue 63360).
+    const bool is_pinned = target.compiler == Compiler::msvc && traits.no_copy && !traits.nontrivial_move;
+    return (is_pinned || is_trivial_for_calls(type, target)) && !traits.non_public_fields && !traits.has_bases &&
+           !traits.polymorphic && !traits.user_constructor && !traits.nontrivial_assignment &&
+           !traits.nontrivial_destructor;
+}
+
+/// To MSVC `__m128` and its kin are unions, which only `vectorcall` singles out, and then not `__m64`.
+constexpr bool returns_vector_as_struct(const Signature& signature, const Target& target) {
+    const Type& type = *signature.result;
+    return target.compiler == Compiler::msvc && target.architecture != Architecture::arm64 &&
+           signature.kind == FunctionKind::method && type.kind == Kind::vector &&
+           signature.convention != Convention::sysv64 &&
+           (signature.convention != Convention::x86_vectorcall || type.size <= 8);
 }
 
 /// How the result comes back when the C++ ABI demands a hidden pointer that the C rules might not.
 constexpr std::optional<ClassPassing> class_result(const Signature& signature, const Target& target) {
     const Type& type = *signature.result;
+    if (returns_vector_as_struct(signature, target))
+        return ClassPassing{Mode::indirect_copy, Rule::microsoft_method_vector};
     if (!type.is_record() || type.traits.member_pointer) return std::nullopt;
-    const bool is_trivial = is_trivial_for_calls(type, target);
     if (target.cxx_abi == CxxAbi::itanium) {
-        if (is_trivial) return std::nullopt;
+        if (is_trivial_for_calls(type, target)) return std::nullopt;
         return ClassPassing{Mode::indirect_object, Rule::itanium_nontrivial_result};
     }
-    if (!is_trivial || !is_plain_for_microsoft(type.traits)) {
-        return ClassPassing{Mode::indirect_object, Rule::microsoft_class_result};
-    }
+    if (!is_plain_for_microsoft(type, target)) return ClassPassing{Mode::indirect_object, Rule::microsoft_class_result};
     if (signature.kind == FunctionKind::plain) return std::nullopt;
-    return ClassPassing{Mode::indirect_copy, Rule::microsoft_method_result};
+    const Mode mode = is_trivial_for_calls(type, target) ? Mode::indirect_copy : Mode::indirect_object;
+    return ClassPassing{mode, Rule::microsoft_method_result};
+}
+
+/// Whether a result of like floats or vectors may come back in `vectorcall`'s registers. For Clang it must be a plain
+/// struct. MSVC allows constructors, bases and private fields (llvm-project issue 63417).
+constexpr bool may_return_in_vectors(const Signature& signature, const Target& target) {
+    const Type& type = *signature.result;
+    if (!is_trivial_for_calls(type, target)) return false;
+    return !class_result(signature, target) ||
+           (target.compiler == Compiler::msvc && signature.kind == FunctionKind::plain &&
+            !type.traits.nontrivial_destructor);
 }
 
 /// Whether a hidden result pointer comes second, after `this`, rather than first.
 constexpr bool result_pointer_follows_this(const Signature& signature, const Target& target) {
-    const Type& type = *signature.result;
-    return target.cxx_abi == CxxAbi::microsoft && signature.kind != FunctionKind::plain && type.is_record() &&
-           !type.traits.member_pointer;
+    return target.cxx_abi == CxxAbi::microsoft && signature.kind != FunctionKind::plain &&
+           class_result(signature, target);
 }
 
 /// Whether a constructor or destructor hands `this` back as a pointer result.

@@ -136,6 +136,8 @@ private:
                 merge(classes, fill(Span(start, bytes), Class::integer, Class::integer));
             } else if (field.type->is_flexible && (!is_gcc_ || type.traits.is_cxx)) {
                 return memory(Rule::sysv_flexible);
+            } else if (!is_gcc_ && field.type->size > 0 && without_arrays(*field.type).traits.null_pointer) {
+                return memory(Rule::clang_null_pointer);
             } else if (!is_gcc_ && !field.is_base && start % field.type->align != 0) {
                 return memory(Rule::sysv_unaligned);
             } else if (!is_gcc_ && !field.is_base && is_wide_struct && field.type->size != type.size) {

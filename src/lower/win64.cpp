@@ -76,14 +76,14 @@ private:
             value.add_register(0, type.size, reg);
         };
         const bool is_vector = type.kind == Kind::vector && (!is_gcc_ || (type.size == 16 && !is_lone_float(type)));
-        if (const auto passing = class_result(signature_, target_)) {
-            decide(value, passing->mode, passing->rule);
-        } else if (const auto aggregate = vector_aggregate(type)) {
+        if (const auto aggregate = vector_aggregate(type); aggregate && may_return_in_vectors(signature_, target_)) {
             if (aggregate->count == 4 && aggregate->member->size == 2) {
                 return decide(value, Mode::indirect_copy, Rule::win64_four_halves);
             }
             decide(value, Mode::direct, Rule::win64_aggregate_result);
             spread(value, type.size, aggregate->member->size, vector_register(0, aggregate->member->size));
+        } else if (const auto passing = class_result(signature_, target_)) {
+            decide(value, passing->mode, passing->rule);
         } else if (is_gcc_ && holds_no_data(type)) {
             value.rule = Rule::win64_empty;
         } else if (is_float(type) || is_vector || (!is_gcc_ && type.format == FloatFormat::binary128)) {

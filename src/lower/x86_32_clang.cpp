@@ -29,7 +29,7 @@ std::uint32_t scalar_bytes(const Type& type) {
 
 bool is_c_like(const ClassTraits& traits) {
     return !traits.has_bases && !traits.non_public_fields && !traits.user_constructor &&
-           !traits.nontrivial_default_constructor && !traits.nontrivial_assignment && !traits.nontrivial_destructor;
+           !traits.nontrivial_default_constructor && !traits.nontrivial_destructor;
 }
 
 /// The first of them, if several are as large.
@@ -144,6 +144,9 @@ private:
             place_aggregate(value);
         } else if (type.kind == Kind::vector) {
             place_vector(value);
+        } else if (is_fast_ && type.traits.null_pointer) {
+            place_scalar(value, type, false);
+            value.rule = Rule::clang_null_pointer;
         } else {
             const bool is_plain_word = is_word(type) && !type.traits.member_pointer;
             place_scalar(value, type, (is_plain_word || !is_fast_) && claim_unless_float(type));

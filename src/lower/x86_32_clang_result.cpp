@@ -40,16 +40,17 @@ void place_result_as_clang(const Call& call) {
     Value& value = call.plan.result;
     const Type& type = *value.type;
     if (type.kind == Kind::void_type) return;
-    if (const auto passing = class_result(call.signature, call.target)) {
-        return decide(value, passing->mode, passing->rule);
-    }
-    if (const auto vectors = vectorcall_members(type, call)) {
+    if (const auto vectors = vectorcall_members(type, call);
+        vectors && may_return_in_vectors(call.signature, call.target)) {
         // LLVM has only three registers for half floats.
         if (vectors->member->size == 2 && vectors->count == 4) {
             return decide(value, Mode::indirect_copy, Rule::x86_large_result);
         }
         decide(value, Mode::direct, Rule::x86_vectorcall_result);
         return spread(value, type.size, vectors->member->size, vector_register(0, vectors->member->size));
+    }
+    if (const auto passing = class_result(call.signature, call.target)) {
+        return decide(value, passing->mode, passing->rule);
     }
     if (type.is_record()) return place_record(value, call);
     // A vector of one element is that element.

@@ -56,6 +56,8 @@ struct ClassTraits {
     bool declares_align : 1 = false;
     /// The struct, integer or pointer stands for a pointer to member.
     bool member_pointer : 1 = false;
+    /// The pointer is a `nullptr_t`, which Clang overlooks on x86.
+    bool null_pointer : 1 = false;
 };
 
 struct Type;

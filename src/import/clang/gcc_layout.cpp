@@ -70,12 +70,6 @@ private:
     std::uint64_t next_bit_ = 0;
 };
 
-void add_alignment(clang::FieldDecl& field, std::uint64_t bytes) {
-    clang::ASTContext& context = field.getASTContext();
-    auto* number = clang::IntegerLiteral::Create(context, llvm::APInt(32, bytes), context.IntTy, {});
-    field.addAttr(clang::AlignedAttr::CreateImplicit(context, true, number));
-}
-
 /// A packed class leaves a member aligned that is no POD. GCC takes an array of them for one too, and Clang does not.
 void keep_arrays_aligned(const clang::RecordDecl& record) {
     if (!record.hasAttr<clang::PackedAttr>()) return;
@@ -225,6 +219,12 @@ std::uint32_t data_end(const Field& field) {
 }
 
 }  // namespace
+
+void add_alignment(clang::FieldDecl& field, std::uint64_t bytes) {
+    clang::ASTContext& context = field.getASTContext();
+    auto* number = clang::IntegerLiteral::Create(context, llvm::APInt(32, bytes), context.IntTy, {});
+    field.addAttr(clang::AlignedAttr::CreateImplicit(context, true, number));
+}
 
 bool gcc_would_fill_padding(std::span<const Field> fields) {
     std::uint32_t end = 0;

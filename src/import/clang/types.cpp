@@ -152,7 +152,7 @@ Type TypeReader::shape(QualType type, TypeOrigin& origin, std::uint32_t depth) {
     if (type->isRealFloatingType()) {
         return {.kind = Kind::floating, .format = float_format(context_.getFloatTypeSemantics(type))};
     }
-    if (type->isNullPtrType()) return {.kind = Kind::pointer};
+    if (type->isNullPtrType()) return {.kind = Kind::pointer, .traits = {.null_pointer = true}};
     if (type->isPointerType() || type->isReferenceType() || type->isBlockPointerType()) {
         origin.pointee_is_const = type->getPointeeType().isConstant(context_);
         pending_pointers_.emplace_back(&origin, type.getAsOpaquePtr());

@@ -21,6 +21,7 @@
 #include "import/clang/encoding.hpp"
 #include "import/clang/gcc_layout.hpp"
 #include "import/clang/microsoft_headers.hpp"
+#include "import/clang/msvc_layout.hpp"
 #include "import/clang/pragmas.hpp"
 #include "import/toolchain.hpp"
 
@@ -308,6 +309,7 @@ Unit::Unit(const Attempt& attempt, const Source& source, const Target& target) :
     }
 
     follow_gcc_layout(compiler.getASTContext(), target);
+    follow_msvc_layout(compiler.getASTContext(), target);
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     // GCC's -malign-double leaves a long double alone.
     if (target.compiler == Compiler::gcc && compiler.getLangOpts().AlignDouble)

@@ -68,7 +68,7 @@ const char* excuse(const Call& call) {
         if (has_faults_on_both_sides(call))
             return "Clang's caller misplaces one variadic argument, and its callee another";
     }
-    return clang_can_judge(call) ? nullptr : "Clang departs from Microsoft's document";
+    return excuse_stand_in(call);
 }
 
 std::vector<Row> rows() {

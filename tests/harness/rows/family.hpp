@@ -43,18 +43,8 @@ inline bool is_refused_for(const Call& call, Rule rule) {
     return call.function.error.find(describe(rule).reason) != std::string::npos;
 }
 
-/// Whether the model gives the same places for Microsoft's compiler as for Clang, which stands in for it.
-inline bool clang_can_judge(const Call& call) {
-    if (call.function.target.compiler != Compiler::msvc || !call.is_lowered()) return true;
-    Declaration function = call.function;
-    function.target = function.target.with(Compiler::clang);
-    const Call clangs = plan_call(function);
-    const auto same_piece = [](const Piece& a, const Piece& b) { return a.reg == b.reg && a.stack == b.stack; };
-    return clangs.is_lowered() &&
-           std::ranges::equal(call.plan.params, clangs.plan.params, [&](const Value& a, const Value& b) {
-               return a.mode == b.mode && std::ranges::equal(a.pieces(), b.pieces(), same_piece);
-           });
-}
+/// Clang stands in for Microsoft's compiler, except where that is known to do otherwise. Names the difference.
+const char* excuse_stand_in(const Call& call);
 
 /// Builds Clang's code for Windows as ELF, which links into a Linux program. The symbols stay in the bitcode.
 inline std::string compile_through_bitcode(const Target& target, std::string_view options) {

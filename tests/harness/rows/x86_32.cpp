@@ -101,8 +101,7 @@ const char* excuse(const Call& call) {
          contains(call, [](const Type& type) { return type.format == FloatFormat::x87; }))) {
         return "GCC uses the x87 while its registers hold MMX values";
     }
-    if (!clang_can_judge(call)) return "Clang departs from Microsoft's document";
-    return nullptr;
+    return excuse_stand_in(call);
 }
 
 Row plain_row(const Target& target, std::string_view convention) {

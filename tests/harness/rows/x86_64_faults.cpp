@@ -159,6 +159,7 @@ const char* excuse_clang(const Call& call) {
 const char* x86_64_excuse(const Call& call) {
     if (is_refused_for(call, Rule::win64_clang_quad)) return "Clang has no Win64 rule for __float128";
     if (!call.is_lowered()) return nullptr;
+    if (const char* difference = excuse_stand_in(call)) return difference;
     return call.function.target.compiler == Compiler::gcc ? excuse_gcc(call) : excuse_clang(call);
 }
 
