@@ -29,7 +29,9 @@ constexpr unsigned traits_of() {
     const auto add = [&](convoke_trait trait, bool holds) { traits |= holds ? static_cast<unsigned>(trait) : 0; };
     // The standard trait also asks about the destructor, which Microsoft's ABI weighs by itself.
     add(CONVOKE_COPY_CONSTRUCTOR, std::is_copy_constructible_v<T> && !__has_trivial_copy(T));
-    add(CONVOKE_MOVE_CONSTRUCTOR, std::is_move_constructible_v<T> && !std::is_trivially_move_constructible_v<T>);
+    // A constructor template may be what moves it, and that is no move constructor.
+    add(CONVOKE_MOVE_CONSTRUCTOR, std::is_move_constructible_v<T> && !std::is_trivially_move_constructible_v<T> &&
+                                      !std::is_trivially_copyable_v<T>);
     add(CONVOKE_DESTRUCTOR, !std::is_trivially_destructible_v<T>);
     add(CONVOKE_NO_COPY, !std::is_copy_constructible_v<T>);
     add(CONVOKE_NO_MOVE, !std::is_move_constructible_v<T>);
@@ -54,12 +56,23 @@ constexpr bool is_trivial_for_calls(unsigned traits) {
            (traits & (CONVOKE_COPY_CONSTRUCTOR | CONVOKE_MOVE_CONSTRUCTOR | CONVOKE_DESTRUCTOR)) == 0;
 }
 
-/// Whether the members decide where a value goes.
+/// Whether the members decide where a value goes, as far as the traits can tell.
 template <typename T>
 inline constexpr bool travels_as_bytes = true;
 template <typename T>
     requires std::is_class_v<T> || std::is_union_v<T>
 inline constexpr bool travels_as_bytes<T> = is_trivial_for_calls(traits_of<T>());
+
+/// The traits see the constructor that an expression picks, where the ABI asks about all that copy or move. For a
+/// class of which neither of these two holds, only a trial tells.
+template <typename T>
+concept surely_travels_as_bytes = std::is_trivially_copyable_v<T> && (std::is_trivially_copy_constructible_v<T> ||
+                                                                      std::is_trivially_move_constructible_v<T>);
+template <typename T>
+concept surely_goes_by_address =
+    !travels_as_bytes<T> && !std::is_trivially_copyable_v<T> &&
+    (std::is_polymorphic_v<T> || (traits_of<T>() & (CONVOKE_DESTRUCTOR | CONVOKE_COPY_CONSTRUCTOR)) != 0 ||
+     (std::is_move_constructible_v<T> && !std::is_constructible_v<T, T&>));
 
 /// Stands for a type. `typeid` would not link for a class whose library is only loaded later.
 struct Identity {

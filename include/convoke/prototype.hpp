@@ -6,14 +6,6 @@
 
 namespace convoke::detail {
 
-#if defined(_MSC_VER)
-inline constexpr convoke_compiler this_compiler = CONVOKE_MSVC;
-#elif defined(__clang__)
-inline constexpr convoke_compiler this_compiler = CONVOKE_CLANG;
-#else
-inline constexpr convoke_compiler this_compiler = CONVOKE_GCC;
-#endif
-
 /// `Thunk<...>::call` takes a callable's address beside the arguments, and runs it. That address goes where it
 /// disturbs the fewest arguments, so that an adapter which binds it has only to load it and jump.
 template <convoke_convention convention, unsigned regparm>
@@ -23,7 +15,7 @@ struct Thunk;
 /// it. So whatever only hands it on need not copy it.
 template <typename T>
 using Relayed =
-    std::conditional_t<travels_as_bytes<T> || this_compiler == CONVOKE_MSVC, T, std::add_rvalue_reference_t<T>>;
+    std::conditional_t<surely_goes_by_address<T> && this_compiler != CONVOKE_MSVC, std::add_rvalue_reference_t<T>, T>;
 
 template <convoke_convention native, unsigned registers, convoke_role part, bool never_throws, typename R,
           typename... Params>
@@ -48,7 +40,13 @@ struct Prototype {
     }
 
     static DataType result() { return type_of<R>(); }
-    static std::vector<DataType> params() { return {type_of<Params>()...}; }
+    static std::vector<DataType> params() {
+        // Clang gives a nullptr_t no register there, which no DataType can say.
+        constexpr bool is_fast = native == CONVOKE_FASTCALL || native == CONVOKE_VECTORCALL;
+        if (is_clang_on_x86_32 && is_fast && (std::is_null_pointer_v<Params> || ...))
+            return {DataType(CONVOKE_UNSUPPORTED_TYPE)};
+        return {type_of<Params>()...};
+    }
 };
 
 /// For a variadic function, and for whatever is no function.

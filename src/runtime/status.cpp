@@ -16,7 +16,9 @@ const char* convoke_status_text(convoke_status status) {
                "vectors and complex numbers are made of numbers, and a vector's count is a power of two.";
     case CONVOKE_BAD_LAYOUT:
         return "The layout is inconsistent. Fields must lie within the size, which is a multiple of the alignment, a "
-               "power of two; a bit-field is an integer, and no wider than its type.";
+               "power of two; a bit-field is an integer, and no wider than its type. Or the compiler passes a deduced "
+               "C++ type otherwise than its visible members say, as it may with an unnamed bit-field, or a vector that "
+               "its options give no register: specialise convoke::Describe.";
     case CONVOKE_BAD_VARIADIC:
         return "The variadic arguments are not as C passes them. Use int for narrower integers and double for float, "
                "and name no more parameters than there are. A variadic callback needs a variadic plan, and a list that "

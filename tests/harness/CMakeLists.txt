@@ -14,11 +14,11 @@ target_link_libraries(convoke_harness PRIVATE harness_objects CLI11::CLI11)
 set_target_properties(convoke_harness PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 foreach(shard RANGE 5)
-  add_test(NAME harness_rows_${shard} COMMAND convoke_harness "!(runtime/*|libffi/*)" --shard ${shard} 6)
+  add_test(NAME harness_rows_${shard} COMMAND convoke_harness "!(runtime/*|libffi/*|deduced/*)" --shard ${shard} 6)
 endforeach()
 # By target, so that each engine is compiled once.
 foreach(targets x86_64 i686-linux i686-windows aarch64 arm riscv64 thumbv7em)
-  add_test(NAME harness_runtime_${targets} COMMAND convoke_harness "@(runtime|libffi)/${targets}*")
+  add_test(NAME harness_runtime_${targets} COMMAND convoke_harness "@(runtime|libffi|deduced)/${targets}*")
 endforeach()
 
 add_subdirectory(selftest)

@@ -23,7 +23,8 @@ std::string declare_specials(const Shape& shape, const std::string& name) {
     };
     const Specials& specials = shape.specials;
     const bool is_built = construction_of(shape) == Construction::built;
-    const bool hides_default = is_built || specials.copy != Special::implicit || specials.move != Special::implicit;
+    const bool hides_default = is_built || specials.has_constructor_template || specials.copy != Special::implicit ||
+                               specials.move != Special::implicit;
     const bool needs_default = hides_default && specials.constructor == Special::implicit;
     // Microsoft's ABI may put an empty base past the end of its class.
     const std::string take_bytes = fmt::format("{{ if (!__is_empty({})) memcpy(this, &o, sizeof o); }}", name);
@@ -33,6 +34,9 @@ std::string declare_specials(const Shape& shape, const std::string& name) {
     if (is_built) add(Special::user, fmt::format("{0}(const {0} &o, int)", name), take_bytes);
     add(specials.assignment, fmt::format("{0} &operator=(const {0} &)", name), "{ return *this; }");
     add(specials.destructor, fmt::format("~{}()", name), "{ destroyed(); }");
+    if (specials.has_constructor_template)
+        add(Special::user, fmt::format("template <class U> {}(U &&o)", name), take_bytes);
+    if (specials.has_method) text += " void method();";
     if (specials.has_virtual_method) text += " virtual void v() {}";
     return text;
 }
@@ -87,6 +91,7 @@ std::string Declarations::declare_member(const Member& member, std::size_t index
     const bool forms_no_array = (member.count || member.is_flexible) && member.shape->spelling == "Virtual";
     std::string text =
         (member.no_unique_address ? "[[no_unique_address]] " : "") + (forms_no_array ? "int" : spell(member.shape));
+    if (member.is_const) text += " const";
     if (!member.is_unnamed) text += fmt::format(" m{}", index);
     if (member.count) text += fmt::format("[{}]", *member.count);
     if (member.is_flexible) text += "[]";
@@ -126,7 +131,8 @@ std::string Declarations::prototype(const Case& what, const std::string& name, c
     const std::string list = params.empty() ? "(void)" : fmt::format("({})", fmt::join(params, ", "));
     if (what.kind == FunctionKind::constructor) return scope + name + list;
     if (what.kind == FunctionKind::destructor) return scope + "~" + name + list;
-    return fmt::format("{} {}{}{}{}", spell(what.result), keyword_, keyword_.empty() ? "" : " ",
+    const std::string& keyword = what.keyword.empty() ? keyword_ : what.keyword;
+    return fmt::format("{} {}{}{}{}", spell(what.result), keyword, keyword.empty() ? "" : " ",
                        what.kind == FunctionKind::method ? scope + "m" : name, list);
 }
 

@@ -53,6 +53,7 @@ public:
     }
 
     Case next() {
+        if (features_.is_deduced()) return next_deduced();
         Case made{.clobbers = percent(6)};
         if (is_cxx_ && features_.methods && percent(30)) made.kind = FunctionKind::method;
         if (is_cxx_ && features_.structors && percent(8)) made.kind = FunctionKind::constructor;
@@ -95,6 +96,46 @@ private:
                                "typedef void (Owner3::*Multiple)();"));
         rare_.push_back(
             scalar("Virtual", "struct Top {}; struct Owner4 : virtual Top {}; typedef void (Owner4::*Virtual)();"));
+    }
+
+    /// Scalars on both sides show which registers and how much stack the type takes.
+    Case next_deduced() {
+        Case made{.keyword = features_.deduced_keywords[below(features_.deduced_keywords.size())]};
+        const bool fills_registers = percent(25);
+        for (unsigned count = fills_registers ? 18 + below(2) : below(3); count > 0; --count) {
+            made.params.push_back(pick((fills_registers ? count % 2 == 0 : percent(30)) ? floats_ : words_));
+        }
+        const ShapePtr type = percent(15) ? pick(percent(70) ? rare_ : features_.vectors)
+                                          : std::make_shared<Shape>(percent(30) ? odd_class() : odd_struct());
+        append(made.params, {type, pick(words_), pick(floats_)});
+        if (percent(60)) made.result = type;
+        return made;
+    }
+
+    /// Half of them have something that a structured binding does not show.
+    Shape odd_struct() {
+        Shape shape = record(2);
+        if (shape.members.empty() || percent(50)) return shape;
+        const auto place = shape.members.begin() + below(shape.members.size() + 1);
+        const unsigned roll = below(100);
+        if (roll < 40) {
+            shape.members.insert(place, {.shape = pick(integers_), .bits = below(2), .is_unnamed = true});
+        } else if (roll < 60) {
+            shape.members.insert(place, {.shape = empty(), .no_unique_address = true});
+        } else if (roll < 75 && !shape.members.front().bits) {
+            shape.members.front().align = alignment();
+        } else if (roll < 90) {
+            shape.specials.has_method = true;
+        } else {
+            shape.members.front().is_const = !shape.members.front().is_unnamed;
+        }
+        return shape;
+    }
+
+    Shape odd_class() {
+        Shape shape = any_class(1, true);
+        shape.specials.has_constructor_template = percent(25);
+        return shape;
     }
 
     void make_variadic(Case& made) {

@@ -32,6 +32,10 @@ struct Features {
     bool methods = true;
     /// Constructors and destructors. They take no convention keyword.
     bool structors = true;
+
+    /// Each case is about one C++ type that the library is to deduce, in a convention with one of these keywords.
+    std::vector<std::string> deduced_keywords{};
+    [[nodiscard]] bool is_deduced() const { return !deduced_keywords.empty(); }
 };
 
 /// The same arguments give the same cases on every machine.

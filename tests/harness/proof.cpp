@@ -68,6 +68,8 @@ bool judge_or_bisect(const Row& row, BuildOptions options, std::span<const Case>
             const Subject& subject = batch.subjects[index];
             const BuildOptions same{options.language, options.optimize, options.variant_of(subject.number), 0};
             findings.push_back({subject.source, same, verdict});
+        } else if (!verdict.refusal.empty()) {
+            ++proof.excused[verdict.refusal];
         } else {
             ++proof.agreed;
             for (const std::string& kind : verdict.tried) ++proof.tried[kind];
@@ -84,6 +86,16 @@ void judge(const Row& row, BuildOptions options, std::span<const Case> cases, Pr
 
 Proof prove(const Row& row, std::uint64_t seed, std::size_t count, std::size_t max_failures) {
     Proof proof;
+    if (row.features.is_deduced()) {
+        // The library's headers are slow to compile, so there are few batches, and refusals count as cases.
+        for (std::size_t done = 0; done < count && proof.failures.size() < max_failures; done += row.batch_size) {
+            const std::uint64_t batch_seed = mix(seed, fmt::format("{} {}", row.name, done));
+            judge(row, {Language::cxx, done / row.batch_size % 2 == 1},
+                  generate(row.features, Language::cxx, batch_seed, std::min(row.batch_size, count - done)), proof);
+        }
+        if (proof.agreed == 0 && proof.failures.empty()) throw std::runtime_error("every case is refused");
+        return proof;
+    }
     const std::size_t languages = row.features.cxx ? 2 : 1;
     const std::size_t size = std::min(row.batch_size, count * 9 / 10 / languages + 1);
     const auto wants_more = [&] {

@@ -29,6 +29,7 @@ struct Member {
     unsigned align = 0;
     bool is_packed = false;
     bool is_private = false;
+    bool is_const = false;
     bool no_unique_address = false;
 };
 
@@ -43,6 +44,9 @@ struct Specials {
     Special destructor{};
     bool has_virtual_method = false;
     bool trivial_abi = false;
+    bool has_method = false;
+    /// One that takes anything, and so may be picked in place of the copy or move constructor.
+    bool has_constructor_template = false;
 
     friend bool operator==(const Specials&, const Specials&) = default;
 };
@@ -83,6 +87,8 @@ struct Case {
     std::optional<std::size_t> named_count{};
     /// The callee overwrites every register that its compiler lets it.
     bool clobbers = false;
+    /// In place of the row's.
+    std::string keyword{};
 
     [[nodiscard]] std::size_t named() const { return named_count.value_or(params.size()); }
 };

@@ -20,6 +20,8 @@ struct Verdict {
     bool contradicts_itself = false;
     /// The kinds of trial that it went through, in a row that has many.
     std::vector<std::string> tried{};
+    /// Why the library declines the case, where it may.
+    std::string refusal{};
 
     /// No Plan can suit both sides of a compiler that contradicts itself, but it must suit one.
     [[nodiscard]] bool is_failure() const {

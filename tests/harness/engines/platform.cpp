@@ -7,28 +7,8 @@
 namespace convoke::harness {
 namespace {
 
-/// The harness's own build has the host's libraries.
-std::filesystem::path library_of(const Platform& platform, Client client) {
-    const bool is_host = platform.target.name == "x86_64-linux-gnu";
-    return folders.libraries / (is_host ? testing::build_folder().filename() : platform.target.name) /
-           (client == Client::c_api ? "lib/libconvoke.a" : "lib/convoke/libffi.so.8");
-}
-
 std::string_view system_file(const Target& target) {
     return target.system == System::windows ? "windows" : target.system == System::bare_metal ? "bare_metal" : "linux";
-}
-
-std::string link_options(const Platform& platform) {
-    if (platform.target.system == System::windows) return "-static";
-    if (platform.target.system == System::bare_metal) {
-        return "-nostartfiles --specs=nosys.specs -Wl,--no-enum-size-warning,--section-start=.vectors=0";
-    }
-    std::string options = R"(-no-pie -Wl,-z,noexecstack,--disable-new-dtags,-rpath,"${LIBRARY%/*}")";
-    if (platform.target.architecture == Architecture::x86_32) {
-        // The cross C library only works with its own loader.
-        options += ",-rpath,/usr/i686-linux-gnu/lib,--dynamic-linker=/usr/i686-linux-gnu/lib/ld-linux.so.2";
-    }
-    return options;
 }
 
 std::string wine() { return testing::source_folder() / "scripts/wine"; }
@@ -46,6 +26,29 @@ void build_engine(const testing::ScratchFolder& folder, const Platform& platform
 }
 
 }  // namespace
+
+std::filesystem::path library_of(const Platform& platform, Client client) {
+    // The harness's own build has the host's libraries.
+    const bool is_host = platform.target.name == "x86_64-linux-gnu";
+    std::filesystem::path library = folders.libraries /
+                                    (is_host ? testing::build_folder().filename() : platform.target.name) /
+                                    (client == Client::c_api ? "lib/libconvoke.a" : "lib/convoke/libffi.so.8");
+    if (exists(library)) return library;
+    throw std::runtime_error(fmt::format("there is no {}; build that preset, or give --libraries", library.string()));
+}
+
+std::string link_options(const Platform& platform) {
+    if (platform.target.system == System::windows) return "-static";
+    if (platform.target.system == System::bare_metal) {
+        return "-nostartfiles --specs=nosys.specs -Wl,--no-enum-size-warning,--section-start=.vectors=0";
+    }
+    std::string options = R"(-no-pie -Wl,-z,noexecstack,--disable-new-dtags,-rpath,"${LIBRARY%/*}")";
+    if (platform.target.architecture == Architecture::x86_32) {
+        // The cross C library only works with its own loader.
+        options += ",-rpath,/usr/i686-linux-gnu/lib,--dynamic-linker=/usr/i686-linux-gnu/lib/ld-linux.so.2";
+    }
+    return options;
+}
 
 std::vector<Platform> platforms() {
     const auto under_qemu = [](std::string_view name, std::string_view options, const char* probe,
@@ -90,10 +93,6 @@ void add_engine_commands(Row& row, const Platform& platform) {
 
 std::vector<std::string> engine_environment(const Platform& platform, Client client) {
     const std::filesystem::path library = library_of(platform, client);
-    if (!exists(library)) {
-        throw std::runtime_error(
-            fmt::format("there is no {}; build that preset, or give --libraries", library.string()));
-    }
     static std::map<std::pair<std::string_view, Client>, std::unique_ptr<testing::ScratchFolder>> engines;
     auto& engine = engines[{platform.target.name, client}];
     if (!engine) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "harness/row.hpp"
 
 namespace convoke::harness {
@@ -21,6 +23,11 @@ struct Platform {
 };
 
 std::vector<Platform> platforms();
+
+/// Throws if it has not been built.
+std::filesystem::path library_of(const Platform& platform, Client client);
+/// They expect that path in $LIBRARY.
+std::string link_options(const Platform& platform);
 
 /// Gives a compiler's row the commands that link its cases to an engine, and run them.
 void add_engine_commands(Row& row, const Platform& platform);

@@ -1,4 +1,5 @@
 // The runtime's rows are the compilers' rows, with an engine linked in.
+#include "harness/engines/deduction.hpp"
 #include "harness/engines/episodes.hpp"
 #include "harness/rows/family.hpp"
 
@@ -78,6 +79,11 @@ bool libffi_has(const Row& row, const Platform& platform) {
            convention_in(row).find("regparm") == std::string::npos;
 }
 
+bool deduces_on(const Row& row, const Platform& platform) {
+    return row.target.name == platform.target.name && runs_on(row, platform) &&
+           convention_in(row) == name_of(conventions_of(row.target).front());
+}
+
 std::vector<Row> rows() {
     std::vector<Row> rows;
     for (const RowTable* other = RowTable::first; other != nullptr; other = other->next) {
@@ -85,6 +91,7 @@ std::vector<Row> rows() {
         for (const Row& row : other->make_rows()) {
             for (const Platform& platform : platforms()) {
                 if (runs_on(row, platform)) rows.push_back(engine_row(row, platform, Client::c_api));
+                if (deduces_on(row, platform)) rows.push_back(deduction_row(row, platform));
                 if (libffi_has(row, platform)) rows.push_back(libffi_row(row, platform));
             }
         }
