@@ -80,13 +80,10 @@ constexpr convoke_kind kind_of() {
     }
 }
 
+/// By the program, or as one of the standard library's classes whose members deduction knows.
 template <typename T>
-inline constexpr bool is_std_array = false;
-template <typename T, std::size_t count>
-inline constexpr bool is_std_array<std::array<T, count>> = true;
-
-template <typename T>
-concept Described = !is_std_array<T> && requires { Describe<T>::type(); };
+concept Described = is_described<T> || (std::is_class_v<T> && !std::is_aggregate_v<T> && !std::is_empty_v<T> &&
+                                        travels_as_bytes<T> && deducible<T>);
 
 /// An initialiser without braces goes on into the members of such a type.
 template <typename T>
@@ -239,7 +236,7 @@ constexpr Form make_form() {
 #endif
         }
         if constexpr (Record<T> && is_passed && is_complete<T>()) {
-            if constexpr (outline_of<T>().is_plain != 0 && Described<T>) made.described = &Describe<T>::type;
+            if constexpr (outline_of<T>().is_plain != 0 && Described<T>) made.described = &type_of<T>;
         }
     }
     return made;
