@@ -25,23 +25,20 @@ void name_settings_by_their_flags() {
     rename_setting(Setting::include_folder, "-I", "FOLDER");
     rename_setting(Setting::define, "-D", "NAME=VALUE");
     rename_setting(Setting::sysroot, "--sysroot", "FOLDER");
-    rename_setting(Setting::compile_commands, "-p", "PATH");
     rename_setting(Setting::compiler_flags, "--cflags", "'FLAGS'");
     rename_setting(Setting::encoding, "--encoding", "NAME");
-    rename_setting(Setting::default_convention, "--default-convention", "CONVENTION");
     rename_setting(Setting::callee_function, "--callee-function", "NAME");
     rename_setting(Setting::callee_varargs, "--callee-varargs", "'TYPE, ...'");
     rename_setting(Setting::types, "--types", "SOURCE");
     rename_setting(Setting::against, "--against", "FILE");
     rename_setting(Setting::library, "--library", "NAME");
     rename_setting(Setting::reference, "--reference", "FOLDER");
-    rename_setting(Setting::baseline, "--baseline", "FILE");
     rename_setting(Setting::new_baseline, "--write-baseline", "FILE");
     rename_setting(Setting::verbose, "--verbose");
+    rename_setting(Setting::format, "--format", "FORMAT");
     rename_setting(Setting::role, "--as", "ROLE");
     rename_setting(Setting::adapter_convention, "--from", "CONVENTION");
     rename_setting(Setting::symbol, "--name", "SYMBOL");
-    rename_setting(Setting::syntax, "--syntax", "SYNTAX");
 }
 
 /// CLI11 splits `[1, 2]` at its commas, and takes `-.5` and `-inf` for options. A word behind this

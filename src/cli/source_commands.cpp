@@ -92,6 +92,7 @@ struct PrintfCommand : AnsweringCommand {
     Answer answer(const OutputForm& form) override {
         if (is_scanf && !format_call.function.empty())
             throw InputError("--scanf and --function both name a function. Keep one.");
+        rename_setting(Setting::varargs, "--args", "TYPES");
         if (is_scanf) format_call.function = "scanf";
         format_call.types = source_options.read(types.empty() ? ";" : types);
         return answer_printf(format_call, resolve_target(target_name, compiler, format_call.types), form);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "common/input_error.hpp"
 #include "declaration/custom.hpp"
 #include "lower/decoration.hpp"
 #include "lower/lower.hpp"
@@ -42,6 +43,8 @@ Call plan_call(Declaration function) {
     call.plan.params = {call.values.get(), count};
     if (const auto refusal = lower(declared.signature, declared.target, call.plan)) {
         call.function.error = explain(*refusal, declared.target);
+        if (refusal->reason == Rule::x86_no_vectorcall)
+            call.function.error += "; pass " + setting_name(Setting::compiler, "clang");
         add_custom_advice(call, *refusal);
         return call;
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "common/input_error.hpp"
 #include "declaration/places.hpp"
 #include "lower/custom.hpp"
 #include "lower/register_names.hpp"
@@ -29,7 +30,7 @@ void add_custom_advice(Call& call, const Refusal& refusal) {
     error.insert(0, misplaced_value(call));
     if (refusal.reason == Rule::custom_too_large && refusal.type->kind == Kind::pointer &&
         call.function.target.architecture == Architecture::x86_64) {
-        error += ". For 32-bit code add --target win32 or linux32.";
+        error += ". For 32-bit code add " + setting_name(Setting::target, "win32") + " or linux32.";
     }
 }
 

@@ -62,7 +62,8 @@ void* SharedLibrary::require(const Call& call) const {
     } else if (find(call.c_symbol) != nullptr) {
         advice = fmt::format("It has the C function '{}': declare it extern \"C\".", call.c_symbol);
     } else if (find(call.cxx_symbol) != nullptr) {
-        advice = fmt::format("It has the C++ function '{}': add --lang c++, without extern \"C\".", call.cxx_symbol);
+        advice = fmt::format("It has the C++ function '{}': add {}, without extern \"C\".", call.cxx_symbol,
+                             setting_name(Setting::language, "c++"));
     } else if (!call.function.needs_symbol) {
         advice = "It is static, inline or only a type, so no library has it. Call a function that uses it.";
     }

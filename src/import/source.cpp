@@ -35,7 +35,7 @@ std::string completed(const std::string& text, const std::string& varargs) {
     std::string result = trimmed.str() + (is_line_taken ? "\n\n;" : trimmed.ends_with(";") ? "" : ";");
     if (const llvm::StringRef types = llvm::StringRef(varargs).trim(); !types.empty() && types != "void") {
         // With a first parameter, C cannot take a misspelt type for an old-style parameter name.
-        result += fmt::format("\nvoid {}(int,\n#line 1 \"--varargs\"\n{}\n);", varargs_carrier,
+        result += fmt::format("\nvoid {}(int,\n#line 1 \"{}\"\n{}\n);", varargs_carrier, setting_name(Setting::varargs),
                               pasted::plain_characters(types));
     }
     return result;
@@ -190,11 +190,12 @@ private:
         const Unit unit(best_attempt_, source_, target_);
         const Complaints& complaints = unit.complaints();
         std::string advice =
-            "Correct the source. For a type or macro that it does not declare, add its definition, its #include, or -D "
-            "NAME=VALUE.";
+            "Correct the source. For a type or macro that it does not declare, add its definition, its #include, or " +
+            setting_usage(Setting::define) + ".";
         if (target_.system != System::windows && pasted::has_foreign_words(pasted::Tokens(source_.text), target_) &&
             misses_windows_name()) {
-            advice += " For all of Windows' types, add --target win64 or --target win32.";
+            advice += fmt::format(" For all of Windows' types, add {} or {}.", setting_name(Setting::target, "win64"),
+                                  setting_name(Setting::target, "win32"));
         }
         if (!complaints.missing_header.empty()) advice = missing_header_advice(complaints.missing_header, target_);
         const std::string_view language = source_.language == Language::detect ? "C or C++"

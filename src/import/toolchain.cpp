@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "common/input_error.hpp"
 #include "import/clang/microsoft_headers.hpp"
 #include "import/flag_lists.hpp"
 #include "import/target_flags.hpp"
@@ -176,20 +177,25 @@ std::string mingw_headers(const Target& target) {
 }
 
 std::string missing_header_advice(std::string_view header, const Target& target) {
-    const std::string general = "Check the header's name, or give its folder with -I FOLDER.";
+    const std::string folder = setting_usage(Setting::include_folder);
+    const std::string sysroot = setting_usage(Setting::sysroot);
+    const std::string general = "Check the header's name, or give its folder with " + folder + ".";
     if (target.system == System::apple) {
-        return general + " Apple's system headers come with Xcode: give a copy of MacOSX.sdk with --sysroot FOLDER.";
+        return general + " Apple's system headers come with Xcode: give a copy of MacOSX.sdk with " + sysroot + ".";
     }
     if (target.cxx_abi == CxxAbi::microsoft && header.find('.') == header.npos) {
-        return "Microsoft's C++ library comes with Visual Studio: give the folder that holds a copy of its VC and "
-               "Windows Kits with --sysroot FOLDER, or its headers with -I FOLDER. For MinGW's library, whose classes "
-               "differ, use a -windows-gnu target.";
+        return fmt::format(
+            "Microsoft's C++ library comes with Visual Studio: give the folder that holds a copy of its VC and "
+            "Windows Kits with {}, or its headers with {}. For MinGW's library, whose classes differ, use a "
+            "-windows-gnu target.",
+            sysroot, folder);
     }
     if (target.system != System::windows && header.starts_with("win")) {
-        return general + " For Windows' headers, add --target win64 or --target win32.";
+        return fmt::format("{} For Windows' headers, add {} or {}.", general, setting_name(Setting::target, "win64"),
+                           setting_name(Setting::target, "win32"));
     }
-    return fmt::format("{} The system headers of {} come from `apt install {}`, or from --sysroot FOLDER.", general,
-                       target.name, toolchain_of(target).packages);
+    return fmt::format("{} The system headers of {} come from `apt install {}`, or from {}.", general, target.name,
+                       toolchain_of(target).packages, sysroot);
 }
 
 }  // namespace convoke

@@ -104,7 +104,7 @@ TEST(Custom, RefusesWithTheCause) {
              {"win32", "struct K { ~K(); }; void __usercall f(K a@<eax>)", "must stay in memory"},
              {"win32", "void __usercall g(int a@<eax>); void f(__int128 a)", "no __int128"},
              {"linux64", "struct T { T(T &&); }; void __usercall f(T a@<xmm15>)", "one integer register"},
-             {"linux64", "void __usercall f(char *a@<esi>)", "--target win32"},
+             {"linux64", "void __usercall f(char *a@<esi>)", "add the target win32"},
              {"linux64", "struct S { long a[3]; }; struct S __usercall f(long a@<rdi>)", "two values"},
              {"armhf", "void __usercall f(double a@<d1>, float b@<s3>)", "two values"},
              {"armhf", "void __usercall f(int a@<lr>)", "return address"},

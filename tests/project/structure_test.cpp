@@ -5,6 +5,7 @@
 #include <map>
 #include <regex>
 #include <set>
+#include <sstream>
 
 #include "support/process.hpp"
 
@@ -61,6 +62,26 @@ TEST(Structure, NoCommandIncludesAnother) {
         }
     }
     EXPECT_GT(checked, 50);
+}
+
+/// A compiler's flags may be named, and those that are ours too have their value after a `=`.
+TEST(Structure, OnlyTheCommandLineNamesAFlag) {
+    const std::string completion = run_convoke({"completion", "fish"}).out;
+    std::set<std::string> flags;
+    for (const std::smatch& flag : matches(completion, " -l ([a-z-]+)")) flags.insert(flag[1]);
+    ASSERT_GT(flags.size(), 30U);
+    const auto root = source_folder() / "src";
+    for (const auto& file : std::filesystem::recursive_directory_iterator(root)) {
+        if (!file.is_regular_file() || *relative(file.path(), root).begin() == "cli") continue;
+        std::istringstream lines(read_file(file.path()));
+        for (std::string line; std::getline(lines, line);) {
+            const std::size_t quote = line.find('"');
+            if (quote == line.npos || line.find("//") < quote || line.find("--", quote) == line.npos) continue;
+            const std::string quoted = line.substr(quote);
+            for (const std::smatch& flag : matches(quoted, "--([a-z=-]+)"))
+                EXPECT_FALSE(flags.contains(flag[1])) << file.path() << " names " << flag[0] << "; use setting_name";
+        }
+    }
 }
 
 /// The linker would silently merge the inline functions of two such types.

@@ -188,19 +188,18 @@ Choice choose(std::span<const Binary> slices, Test passes) {
 [[noreturn]] void refuse_name(std::span<const Binary> slices, const std::string& name, const Choice& matches) {
     const std::string& path = slices.front().path();
     if (!matches.empty()) {
-        throw InputError(
-            matches.front().second->visibility == Visibility::undefined
-                ? format("'{}' only refers to '{}'. Inspect the library that defines it.", path, name)
-                : format("'{}' is data in '{}', not a function. Leave out --function to list the functions.", name,
-                         path));
+        throw InputError(matches.front().second->visibility == Visibility::undefined
+                             ? format("'{}' only refers to '{}'. Inspect the library that defines it.", path, name)
+                             : format("'{}' is data in '{}', not a function. Leave out {} to list the functions.", name,
+                                      path, setting_name(Setting::function)));
     }
     std::vector<std::string> known;
     for (const auto& [binary, symbol] :
          choose(slices, [](const Binary&, const Symbol& any) { return is_defined_function(any); })) {
         known.push_back(symbol->name);
     }
-    throw InputError(format("'{}' has no function '{}'.{} Leave out --function to list them all.", path, name,
-                            did_you_mean(name, known)));
+    throw InputError(format("'{}' has no function '{}'.{} Leave out {} to list them all.", path, name,
+                            did_you_mean(name, known), setting_name(Setting::function)));
 }
 
 Choice choose_named(std::span<const Binary> slices, const std::string& name) {
@@ -241,9 +240,10 @@ Choice choose_all(std::span<const Binary> slices, bool wants_all) {
     Choice choice = down_to(wants_all ? Visibility::local : is_program ? Visibility::hidden : Visibility::exported);
     if (!choice.empty()) return choice;
     const bool has_others = !down_to(Visibility::local).empty();
-    throw InputError(format("'{}' exports no function. {}", slices.front().path(),
-                            has_others ? "Add --all to inspect those that it keeps to itself."
-                                       : "Give a library, or a file that is not stripped."));
+    throw InputError(
+        format("'{}' exports no function. {}", slices.front().path(),
+               has_others ? "Add " + setting_name(Setting::all_functions) + " to inspect those that it keeps to itself."
+                          : "Give a library, or a file that is not stripped."));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "commands/inspect/show.hpp"
+#include "common/input_error.hpp"
 
 namespace convoke {
 namespace {
@@ -67,8 +68,9 @@ void write_table(TextWriter& out, std::span<const Inspection> functions) {
     out.blank_line();
     out.table(rows);
     out.blank_line();
-    out.paragraph({format("{}{}. --function NAME shows the evidence.", count_of(functions.size(), "function"),
-                          undecided != 0 ? format(", {} undecided", undecided) : "")});
+    out.paragraph(
+        {format("{}{}. {} shows the evidence.", count_of(functions.size(), "function"),
+                undecided != 0 ? format(", {} undecided", undecided) : "", setting_usage(Setting::function))});
 }
 
 std::string use_text(const Read& read) {

@@ -126,10 +126,10 @@ Declaration import_call(const FormatCall& call, const FormatRun& run, const Targ
     try {
         function = import_source(source, {{"convoke_formatted"}, false, call.arguments}, target).at(0);
     } catch (const InputError& error) {
-        const auto [before, after] = llvm::StringRef(error.what()).split("--varargs");
-        if (after.empty()) throw;
-        throw InputError(fmt::format("{}--args{}\n--args takes types, not values, and --types declares them.",
-                                     before.str(), after.str()));
+        const std::string arguments = setting_name(Setting::varargs);
+        if (!llvm::StringRef(error.what()).contains(arguments)) throw;
+        throw InputError(fmt::format("{}\n{} takes types, not values, and {} declares them.", error.what(), arguments,
+                                     setting_name(Setting::types)));
     }
     function.name = run.function;
     function.declaration = fmt::format("int {}{}", run.function, parameters);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/input_error.hpp"
 #include "import/clang/types.hpp"
 #include "import/pasted/rewrite.hpp"
 #include "lower/custom.hpp"
@@ -31,7 +32,8 @@ void add_notes(Declaration& function, const pasted::CustomNotation& notation) {
         function.notes.emplace_back("Places without a keyword mean __usercall. If the callee pops, write __userpurge.");
     }
     if (architecture == Architecture::x86_64 && notation.has_places() && fits_32_bits(*function.signature.custom)) {
-        function.notes.emplace_back("This is read as 64-bit code. For 32-bit code add --target win32 or linux32.");
+        function.notes.push_back("This is read as 64-bit code. For 32-bit code add " +
+                                 setting_name(Setting::target, "win32") + " or linux32.");
     }
 }
 

@@ -57,7 +57,8 @@ public:
             varargs_ = dyn_cast<FunctionDecl>(found);
         }
         if (varargs_ != nullptr && varargs_->isVariadic()) {
-            throw InputError("--varargs takes the types that one call passes for the `...`, such as 'int, double'.");
+            throw InputError(setting_name(Setting::varargs) +
+                             " takes the types that one call passes for the `...`, such as 'int, double'.");
         }
     }
 

@@ -203,8 +203,8 @@ private:
 
         for (const std::string& inner : unit_.macro_names(name)) {
             if (find(inner, false) != Sort::function) continue;
-            throw InputError(
-                fmt::format("'{0}' is a macro, not a function. It calls {1}: try --function {1}.", name, inner));
+            throw InputError(fmt::format("'{}' is a macro, not a function. It calls {}: try {}.", name, inner,
+                                         setting_name(Setting::function, inner)));
         }
         std::vector<std::string> known;
         known.reserve(candidates_.size());
@@ -213,8 +213,8 @@ private:
                                                          : qualified_name(*candidate.declaration));
         }
         throw InputError(
-            fmt::format("the source declares no function '{}'.{} `convoke explain --all` shows every function.", name,
-                        did_you_mean(name, known)));
+            fmt::format("the source declares no function '{}'.{} `convoke explain {}` shows every function.", name,
+                        did_you_mean(name, known), setting_name(Setting::all_functions)));
     }
 
     [[nodiscard]] std::string why_nothing() const {
@@ -222,12 +222,13 @@ private:
         if (own != candidates_.end()) {
             const std::string name = qualified_name(*own->declaration);
             if (own->sort == Sort::pattern) return template_advice(name);
-            return fmt::format("the source declares no function. For the function type '{0}', add --function {0}.",
-                               name);
+            return fmt::format("the source declares no function. For the function type '{}', add {}.", name,
+                               setting_name(Setting::function, name));
         }
         if (!candidates_.empty()) {
-            return "the source itself declares no function. Pick one from its headers with --function NAME, or take "
-                   "them all with --all.";
+            return "the source itself declares no function. Pick one from its headers with " +
+                   setting_usage(Setting::function) + ", or take them all with " +
+                   setting_name(Setting::all_functions) + ".";
         }
         return "the source declares no function. Give a prototype, such as 'int f(int a, double b)', or a header's "
                "path.";

@@ -269,7 +269,8 @@ struct Unit::State {
         const auto invocation = clang::createInvocation(pointers, options);
         if (!invocation || listener.complaints.count > 0) {
             throw InputError("the compiler flags do not fit " + std::string(target.name) + ":\n" +
-                             listener.complaints.text + "Change the flags, or name their target with --target.");
+                             listener.complaints.text + "Change the flags, or name their target with " +
+                             setting_name(Setting::target) + ".");
         }
         invocation->getFrontendOpts().SkipFunctionBodies = true;
         // `#pragma clang __debug` would crash, or never end.

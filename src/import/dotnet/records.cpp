@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "common/input_error.hpp"
 #include "import/dotnet/marshaller.hpp"
 
 namespace convoke::dotnet {
@@ -50,8 +51,8 @@ std::string identity_of(const ManagedType& type) {
 const Type* Marshaller::defined_type(const ManagedType& type, bool is_raw) {
     const Definition definition = references_.resolve(*type.module, type.token);
     if (!definition) {
-        throw Unknown(format("'{}' is defined in an assembly that is not at hand; name its folder with --reference",
-                             type.full_name()));
+        throw Unknown(format("'{}' is defined in an assembly that is not at hand; name its folder with {}",
+                             type.full_name(), setting_name(Setting::reference)));
     }
     if (depth_ >= limits::nesting) throw Unknown(format("'{}' is nested too deeply", spell(type)));
     const auto [entry, is_new] =

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/input_error.hpp"
 #include "import/pasted/custom_notation.hpp"
 #include "lower/register_names.hpp"
 
@@ -44,7 +45,8 @@ std::optional<CustomPlace> parse(std::string_view text, Architecture architectur
 std::string unknown(std::string_view what, const Target& target, auto is_known) {
     const std::string fault = fmt::format("{} on {}.", what, target.name);
     for (const Target& other : targets) {
-        if (is_known(other.architecture)) return fmt::format("{} Add a --target such as {}.", fault, other.name);
+        if (is_known(other.architecture))
+            return fmt::format("{} Add a {} such as {}.", fault, setting_name(Setting::target), other.name);
     }
     return fault + " Write registers as a disassembler does.";
 }

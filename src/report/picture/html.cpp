@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "common/input_error.hpp"
 #include "report/picture/assets.hpp"
 #include "report/picture/markup.hpp"
 #include "report/text.hpp"
@@ -188,7 +189,8 @@ std::string html_of(std::size_t group_count, GroupMaker make_group, std::string_
     for (std::size_t index = 0; index < group_count; ++index) data.add_group(make_group(index));
     return fmt::format(fmt::runtime(assets::page_html),
                        fmt::arg("style", themed(assets::page_css, assets::page_dark_css, theme)),
-                       fmt::arg("data", data.finish()), fmt::arg("script", assets::page_js));
+                       fmt::arg("data", data.finish()), fmt::arg("as_svg", setting_name(Setting::format, "svg")),
+                       fmt::arg("script", assets::page_js));
 }
 
 }  // namespace convoke
