@@ -9,10 +9,10 @@
 namespace convoke {
 namespace {
 
-using enum Difference;
+using enum NameDifference;
 
 /// For a DLL's export that has no decoration: what its `ret N` says against the name that is wanted.
-Difference compare_with_code(const SymbolName& wanted, const Definition& found) {
+NameDifference compare_with_code(const SymbolName& wanted, const Definition& found) {
     if (!found.callee_pops) return none;
     const std::uint32_t pops = *found.callee_pops;
     if (!wanted.argument_bytes) return pops != 0 && wanted.scheme == Scheme::c ? convention : none;
@@ -24,7 +24,7 @@ Difference compare_with_code(const SymbolName& wanted, const Definition& found) 
     return pops == bytes || pops == bytes + 4 ? none : parameters;
 }
 
-Difference compare_names(const SymbolName& wanted, const Definition& found) {
+NameDifference compare_names(const SymbolName& wanted, const Definition& found) {
     const SymbolName& parts = found.parts;
     if (wanted.scheme != parts.scheme)
         return wanted.scheme == Scheme::c || parts.scheme == Scheme::c ? language : compiler;
@@ -53,12 +53,12 @@ bool have_one_name(const SymbolName& a, const SymbolName& b) {
     return is_within(a, b) || is_within(b, a);
 }
 
-Difference difference_between(const WantedName& wanted, const Definition& found) {
+NameDifference difference_between(const WantedName& wanted, const Definition& found) {
     if (!have_one_name(wanted.parts, found.parts)) return scope;
     const bool is_linked = found.kind == FileKind::shared_library || found.kind == FileKind::executable || !found.kind;
     const bool is_exported = found.visibility == Visibility::exported;
     if (found.is_refused || wanted.platform.contradicts(found.platform)) return is_exported ? architecture : scope;
-    const Difference difference = compare_names(wanted.parts, found);
+    const NameDifference difference = compare_names(wanted.parts, found);
     if (!is_exported) return difference != none ? scope : is_linked ? hidden_in_library : is_static;
     if (difference != none || is_linked) return difference;
     if (wanted.parts.is_import && !found.parts.is_import) return wants_import;
@@ -70,7 +70,7 @@ std::vector<Match> matches_of(const Wanted& wanted) {
     for (const Definition& definition : wanted.definitions) {
         Match best{.difference = scope, .name = &wanted.names.front(), .definition = &definition};
         for (const WantedName& name : wanted.names) {
-            const Difference difference = difference_between(name, definition);
+            const NameDifference difference = difference_between(name, definition);
             if (difference < best.difference) best = {difference, &name, &definition};
         }
         matches.push_back(best);

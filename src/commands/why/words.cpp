@@ -38,8 +38,8 @@ public:
           error_(error),
           place_(found_.place.empty() ? "the other side" : found_.place) {}
 
-    void explain(Difference difference) {
-        using enum Difference;
+    void explain(NameDifference difference) {
+        using enum NameDifference;
         switch (difference) {
         case none: return not_linked();
         case hidden_in_library: return hidden();

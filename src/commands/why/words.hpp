@@ -5,7 +5,7 @@
 namespace convoke {
 
 /// How a definition differs from the name that is wanted. The more telling ones come first.
-enum class Difference : std::uint8_t {
+enum class NameDifference : std::uint8_t {
     hidden_in_library,
     none,
     /// One side has `__imp_` and the other cannot supply it.
@@ -23,7 +23,7 @@ enum class Difference : std::uint8_t {
 };
 
 struct Match {
-    Difference difference = Difference::scope;
+    NameDifference difference = NameDifference::scope;
     const WantedName* name = nullptr;
     const Definition* definition = nullptr;
 };
