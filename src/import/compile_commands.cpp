@@ -7,6 +7,7 @@
 #include <llvm/TargetParser/Triple.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "common/input_error.hpp"
 #include "common/text_file.hpp"

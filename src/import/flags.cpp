@@ -8,6 +8,7 @@
 #include <llvm/Support/StringSaver.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "common/input_error.hpp"
 #include "common/llvm_versions.hpp"
