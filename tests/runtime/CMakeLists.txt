@@ -6,7 +6,7 @@ if(NOT WIN32)
   target_link_options(code_outside INTERFACE LINKER:--wrap=_ZN7convoke3isa14unwinds_arenasEv)
   target_link_libraries(runtime_test PRIVATE code_outside)
   add_test(NAME runtime_test_with_code_outside COMMAND runtime_test --gtest_brief=1
-                                                       --gtest_filter=-Process.*:*DeathTest.*:*interpreted)
+                                                       --gtest_filter=-Process.*:*DeathTest.*:*interpreted:*Megabyte*:*GuardPage*)
   set_tests_properties(runtime_test_with_code_outside PROPERTIES ENVIRONMENT CODE_OUTSIDE=1)
 endif()
 
