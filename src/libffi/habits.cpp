@@ -259,7 +259,8 @@ std::optional<unsigned> follows_habits(const os::Lock& /*held*/, const ffi_cif& 
         if (!agrees || !has_habit(*type)) return std::nullopt;
         cursor.place(*type, [&](const Move& move) {
             agrees = agrees && real != recipe.arguments.end() && move.size == real->size &&
-                     move.starts_value == real->starts_value && does_the_same(move, *real++);
+                     move.starts_value == real->starts_value && does_the_same(move, *real);
+            if (agrees) ++real;
         });
     }
     if (!agrees || real != recipe.arguments.end()) return std::nullopt;

@@ -16,7 +16,8 @@ struct pending {
 };
 
 /* An exception from the clean-up comes back to this frame, and must find it with nothing left to do. */
-static void settle(volatile struct pending* pending) {
+static void settle(void* record) {
+    volatile struct pending* pending = record;
     void (*const cleanup)(void*) = pending->cleanup;
     pending->cleanup = NULL;
     if (cleanup != NULL) cleanup(pending->context);
@@ -27,7 +28,7 @@ static void settle(volatile struct pending* pending) {
 __attribute__((no_sanitize("address", "thread"))) static void settle_above(uintptr_t address) {
     const volatile uintptr_t* word = (const uintptr_t*)address;
     while (word[0] != (uintptr_t)word || word[1] != ~(uintptr_t)word) ++word;
-    settle((volatile struct pending*)word);
+    settle((void*)word);
 }
 
 /* Null unless the module that holds `unwinder` exports it. */
@@ -64,7 +65,17 @@ __attribute__((used)) _Unwind_Reason_Code convoke_personality(_Unwind_State stat
 void __aeabi_unwind_cpp_pr0(void) {}
 void __aeabi_unwind_cpp_pr1(void) {}
 
-#define NAME_PERSONALITY ".personality convoke_personality"
+/* Clang lets no directive name the routine inside a C function, so it gets a frame just below. */
+void convoke_run_watched(void (*function)(void*), void* context);
+__asm__(
+    ".pushsection .text\n.syntax unified\n.balign 4\n"
+    ".globl convoke_run_watched\n.hidden convoke_run_watched\n.type convoke_run_watched, %function\n"
+    "convoke_run_watched:\n"
+    ".fnstart\n.personality convoke_personality\n"
+    "push {r4, lr}\n.save {r4, lr}\n"
+    "mov r2, r0\nmov r0, r1\nblx r2\n"
+    "pop {r4, pc}\n"
+    ".fnend\n.popsection");
 
 #else
 
@@ -80,8 +91,11 @@ __attribute__((used)) _Unwind_Reason_Code convoke_personality(int version, _Unwi
     return _URC_CONTINUE_UNWIND;
 }
 
-/* DW_EH_PE_pcrel | DW_EH_PE_sdata4 */
-#define NAME_PERSONALITY ".cfi_personality 0x1b, convoke_personality"
+/* The routine is that of the frame that this is inlined into. Its address is DW_EH_PE_pcrel | DW_EH_PE_sdata4. */
+__attribute__((always_inline)) static inline void convoke_run_watched(void (*function)(void*), void* context) {
+    __asm__(".cfi_personality 0x1b, convoke_personality");
+    function(context);
+}
 
 #endif
 
@@ -90,8 +104,7 @@ __attribute__((noinline, no_sanitize("address", "thread"))) void convoke_finally
                                                                                  void* body_context,
                                                                                  void (*cleanup)(void*),
                                                                                  void* cleanup_context) {
-    __asm__(NAME_PERSONALITY);
     volatile struct pending pending = {{(uintptr_t)&pending, ~(uintptr_t)&pending}, cleanup, cleanup_context};
-    body(body_context);
-    settle(&pending);
+    convoke_run_watched(body, body_context);
+    convoke_run_watched(settle, (void*)&pending);
 }
