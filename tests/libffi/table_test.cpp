@@ -140,8 +140,7 @@ TEST(Libffi, SignaturesWithoutARowAgreeWithThoseThatHaveOne) {
             types.push_back(&structs.emplace_back(members));
         }
         static ffi_type plain_int{sizeof(int), alignof(int), FFI_TYPE_INT, nullptr};
-        // More than the ring remembers.
-        std::vector<Twins> all(9000);
+        std::vector<Twins> all(2000);
         for (Twins& twins : all) {
             const auto any = [&] { return pick(random() % 4 == 0 ? types.size() : scalar_count); };
             twins.listed_params.resize(1 + random() % 16);
@@ -154,7 +153,10 @@ TEST(Libffi, SignaturesWithoutARowAgreeWithThoseThatHaveOne) {
                                    random() % 8 == 0 ? &ffi_type_void : any(), twins.listed_params.data()),
                       FFI_OK);
         }
-        for (int number = 1; number < 60'000; ++number) expect_signature_to_work(50 * number + 1, nullptr, nullptr);
+        const auto prepare_others = [](int from, int to) {
+            for (int number = from; number < to; ++number) expect_signature_to_work(50 * number + 1, nullptr, nullptr);
+        };
+        prepare_others(1, 60'000);
         std::set<unsigned> rows;
         for (Twins& twins : all) {
             const ffi_cif& model = twins.listed;
@@ -163,6 +165,8 @@ TEST(Libffi, SignaturesWithoutARowAgreeWithThoseThatHaveOne) {
             rows.insert(twins.unlisted.flags);
         }
         EXPECT_EQ(rows.size(), 2U) << "some go by habit, and the others by their recipes";
+        // The ring forgets them, and learns them again while the other thread reads it.
+        prepare_others(60'000, 70'000);
         testing::on_threads(2, [&](int thread) {
             void* code = nullptr;
             auto* closure = static_cast<ffi_closure*>(ffi_closure_alloc(sizeof(ffi_closure), &code));

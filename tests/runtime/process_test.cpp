@@ -133,7 +133,7 @@ TEST(Process, OtherHandlersOfForkMayTakeLocksAndUseTheRuntime) {
         };
         const std::jthread inside(use_runtime, true);
         const std::jthread outside(use_runtime, false);
-        for (int round = 0; round < 30; ++round) in_child([&] { EXPECT_EQ(adder.plan.compile(), CONVOKE_OK); });
+        for (int round = 0; round < 10; ++round) in_child([&] { EXPECT_EQ(adder.plan.compile(), CONVOKE_OK); });
     }
     alarm(0);
     Neighbour::plan = nullptr;

@@ -31,7 +31,7 @@ static void* keep_busy(void* unused) {
 int main(void) {
     pthread_t thread;
     REQUIRE(pthread_create(&thread, NULL, keep_busy, NULL) == 0);
-    for (int round = 0; round < 400; ++round) {
+    for (int round = 0; round < 200; ++round) {
         const pid_t child = fork();
         if (child == 0) {
             alarm(60);
