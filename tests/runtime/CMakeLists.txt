@@ -19,6 +19,11 @@ else()
   add_subdirectory(risc)
 endif()
 
+if(convoke_isa STREQUAL riscv64)
+  # GNU ld takes minutes to relax an object of this size.
+  target_link_options(runtime_test PRIVATE LINKER:--no-relax)
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL i686 AND NOT WIN32)
   # Position-independent code would take ebx, which a test watches.
   target_compile_options(runtime_test PRIVATE -fno-pie)
