@@ -93,7 +93,7 @@ void* do_job(void* given) {
     std::string bytes;
     try {
         bytes = job.work();
-        bytes += returned;
+        bytes += static_cast<char>(returned);
     } catch (const InputError& error) {
         bytes = std::string(error.what()) + static_cast<char>(threw);
     }

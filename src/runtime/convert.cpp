@@ -20,6 +20,7 @@ using WidestUnsigned = std::uint64_t;
 
 /// Returns `use(T())` for the type of that kind, or false where this compiler has none.
 bool with_number_type(convoke_kind kind, auto use) {
+    // NOLINTBEGIN(bugprone-branch-clone): the types differ.
     switch (kind) {
     case CONVOKE_BOOL: return use(bool());
     case CONVOKE_I8: return use(std::int8_t());
@@ -48,6 +49,7 @@ bool with_number_type(convoke_kind kind, auto use) {
 #endif
     default: return false;
     }
+    // NOLINTEND(bugprone-branch-clone)
 }
 
 template <typename T>

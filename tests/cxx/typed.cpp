@@ -49,7 +49,7 @@ void expect_conversions(From... values) {
     (check(values), ...);
 }
 
-enum Level : short { low = -3 };
+enum Level : short { low = -3, level = 0 };
 
 TEST(Typed, NumbersConvertAsTheCompilerConvertsThem) {
     const auto to_each = []<typename... To>(To...) {
