@@ -8,7 +8,7 @@
 #include "commands/diff/diff.hpp"
 #include "commands/emit/emit.hpp"
 #include "commands/explain/explain.hpp"
-#include "commands/printf/show.hpp"
+#include "commands/printf/printf.hpp"
 #include "commands/targets/targets.hpp"
 #include "common/input_error.hpp"
 #include "import/flag_lists.hpp"

@@ -5,7 +5,6 @@
 
 #include <sstream>
 
-#include "commands/printf/format_run.hpp"
 #include "diagnose/answer.hpp"
 #include "import/target_names.hpp"
 
@@ -21,6 +20,7 @@ const std::string types = R"(
 struct Big { const char *text; long long rest[3]; };
 struct Text { char text[32]; };
 struct Two { int a, b; };
+struct Mixed { int count; short *where; };
 struct Narrow { unsigned short length, room; char *text; };
 struct Wide { unsigned short length, room; unsigned short *text; };
 enum Colour { red, green };
@@ -103,9 +103,9 @@ TEST(Printf, VerdictsMatchRealCalls) {
         ASSERT_EQ(worked.size(), trials.size());
         for (std::size_t index = 0; index < trials.size(); ++index) {
             const Trial& trial = trials[index];
-            const FormatRun run =
+            const FormatReport run =
                 run_format({"sprintf", trial.format, trial.arguments, {.text = types}}, *find_target(machine.target));
-            EXPECT_EQ(std::ranges::none_of(run.outcomes, &FormatRun::Outcome::is_wrong), worked[index] == '1')
+            EXPECT_EQ(std::ranges::none_of(run.conversions, &CheckedConversion::is_wrong), worked[index] == '1')
                 << machine.target << ": " << trial.format << " with " << trial.arguments;
         }
     }
@@ -170,8 +170,7 @@ TEST(Printf, TellsLuckFromRight) {
     const auto breaks_on = [](const char* format, const char* arguments, const char* target) {
         const FormatReport report = check_format({"", format, arguments}, *find_target(target));
         EXPECT_TRUE(report.diff.is_compatible());
-        EXPECT_EQ(report.conversions.back().verdict == FormatVerdict::lucky,
-                  !report.conversions.back().breaks_on.empty());
+        EXPECT_EQ(report.conversions.back().fit == Fit::lucky, !report.conversions.back().breaks_on.empty());
         return report.conversions.back().breaks_on;
     };
     EXPECT_THAT(breaks_on("%lu", "size_t", "x86_64-linux-gnu"),
@@ -217,7 +216,8 @@ TEST(Printf, KnowsEachLibrarysDialect) {
 
 TEST(Printf, MinGwsMacrosChooseItsLibrary) {
     const auto library = [](const char* target, const char* macro) {
-        return check_format({.format = "x", .types = {.compiler_flags = {"-D", macro}}}, *match_target(target)).library;
+        return name_of(check_format({.format = "x", .types = {.compiler_flags = {"-D", macro}}}, *match_target(target))
+                           .dialect.library);
     };
     EXPECT_EQ(library("mingw64", "_UCRT"), "Microsoft's C library");
     EXPECT_EQ(library("x86_64-w64-mingw32ucrt", "__USE_MINGW_ANSI_STDIO=1"), "MinGW's C library");
@@ -249,6 +249,15 @@ TEST(Printf, TakesFormatsAsPeoplePasteThem) {
     EXPECT_EQ(format_of(R"("%08" PRIx64 "\x25s")"), "%08lx%s");
     EXPECT_EQ(format_of(R"("%s" is missing)"), R"("%s" is missing)");
     EXPECT_EQ(check_format({"", R"(L"x")", ""}, *find_target(linux64)).function, "wprintf");
+}
+
+TEST(Printf, NamesTheStructWhoseMemberIsMisread) {
+    check({{linux32, "printf", "%d %n", "struct Mixed", "lucky wrong", "where arg2 (struct Mixed) points"}});
+}
+
+TEST(Printf, PictureOfLuckThatHoldsEverywhereNamesNoTarget) {
+    const Outcome outcome = run_convoke({"printf", "%p", "--args", "uintptr_t", "--format", "svg"});
+    EXPECT_THAT(outcome.out, ::testing::AllOf(HasSubstr("C leaves it undefined"), Not(HasSubstr("It breaks on"))));
 }
 
 TEST(Printf, FindsASkippedNumber) {

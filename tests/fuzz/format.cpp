@@ -12,10 +12,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     try {
         const FormatText format = read_format_text({reinterpret_cast<const char*>(data) + 1, size - 1}, dialect);
         for (const Conversion& conversion : parse_format(format.text, dialect)) {
-            const bool is_inside = conversion.position + conversion.length <= format.text.size() &&
-                                   conversion.head_length <= conversion.length;
-            const bool is_typed = conversion.argument && !conversion.type.empty();
-            if (!is_inside || format.text[conversion.position] != '%' || is_typed != conversion.fault.empty())
+            const bool is_inside =
+                format.text.compare(conversion.position, conversion.text.size(), conversion.text) == 0 &&
+                conversion.head_length <= conversion.text.size();
+            const bool is_typed = conversion.slot && !conversion.type.empty();
+            if (!is_inside || !conversion.text.starts_with('%') || (conversion.fault.empty() && !is_typed))
                 std::abort();
         }
     } catch (const InputError&) {

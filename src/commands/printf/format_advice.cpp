@@ -1,27 +1,28 @@
 #include <fmt/format.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringSwitch.h>
 
-#include "commands/printf/format_run.hpp"
+#include "commands/printf/printf.hpp"
+#include "compare/layout.hpp"
+#include "declaration/prototype.hpp"
 
 namespace convoke {
 namespace {
 
 using llvm::StringRef;
 
-struct Modifier {
-    std::string_view rank;
-    std::string_view text;
-};
-
-constexpr auto modifiers = std::to_array<Modifier>({{"size_t", "z"},
-                                                    {"ptrdiff_t", "t"},
-                                                    {"intmax_t", "j"},
-                                                    {"char", "hh"},
-                                                    {"short", "h"},
-                                                    {"int", ""},
-                                                    {"long", "l"},
-                                                    {"longlong", "ll"},
-                                                    {"__int64", "ll"}});
+/// The length modifier for integers of a rank.
+std::optional<std::string_view> modifier_for(StringRef rank) {
+    return llvm::StringSwitch<std::optional<std::string_view>>(rank)
+        .Case("size_t", "z")
+        .Case("ptrdiff_t", "t")
+        .Case("intmax_t", "j")
+        .Case("char", "hh")
+        .Case("short", "h")
+        .Case("int", "")
+        .Case("long", "l")
+        .Cases("longlong", "__int64", "ll")
+        .Default(std::nullopt);
+}
 
 /// `64` for `uint64_t`: how the macros of <inttypes.h> end.
 std::optional<std::string> macro_width(StringRef rank) {
@@ -31,14 +32,17 @@ std::optional<std::string> macro_width(StringRef rank) {
     return is_known ? std::optional(rank.upper()) : std::nullopt;
 }
 
+bool mentions(const Type& type, StringRef name) { return StringRef(spelling_of(type)).contains(name); }
+
 class Adviser {
 public:
-    Adviser(const FormatRun& run, const FormatRun::Outcome& outcome)
-        : conversion_(outcome.conversion),
-          dialect_(run.dialect),
-          head_(run.format.substr(conversion_.position, conversion_.head_length)),
-          written_(run.diff.caller.function.params[outcome.argument.index].type),
-          type_(*value_of(run.diff.caller.plan, outcome.argument).type) {
+    Adviser(const FormatReport& report, const CheckedConversion& conversion)
+        : conversion_(conversion),
+          dialect_(report.dialect),
+          head_(conversion.text.substr(0, conversion.head_length)),
+          written_(report.diff.caller.function.params[conversion.argument.index].type),
+          type_(*value_of(report.diff.caller.plan, conversion.argument).type),
+          pointee_(type_.origin != nullptr ? type_.origin->pointee : nullptr) {
         // What glibc took for a flag and a width was meant as Microsoft's modifier.
         if (const std::size_t flag = head_.find('I'); flag != std::string::npos) head_.resize(flag);
     }
@@ -46,22 +50,17 @@ public:
     [[nodiscard]] std::string run() const {
         if (conversion_.letter == '*') return fmt::format("Cast the argument to {}.", conversion_.type);
         if (conversion_.use == Use::store) return for_store();
-        const StringRef spelling = type_.origin != nullptr ? StringRef(type_.origin->spelling) : "";
-        if (type_.is_record() && spelling.contains("basic_string_view<")) {
-            return "Write %.*s, and pass (int)view.size() and view.data().";
+        if (!is_scalar(type_)) {
+            if (mentions(type_, "basic_string_view<")) return "Write %.*s, and pass (int)view.size() and view.data().";
+            return mentions(type_, "basic_string<") ? "Pass the string's c_str()."
+                                                    : "Pass its members one by one, each with a conversion.";
         }
-        if (type_.is_record() && spelling.contains("basic_string<")) return "Pass the string's c_str().";
-        if (type_.is_record() || type_.element != nullptr)
-            return "Pass its members one by one, each with a conversion.";
         if (type_.kind != Kind::pointer) return for_number(type_, rank_of(written_));
-        const Type* pointee = type_.origin != nullptr ? type_.origin->pointee : nullptr;
-        if (pointee != nullptr && conversion_.letter != 'p') {
-            if (const auto text = string_conversion(*pointee)) return write(*text);
-            if (const auto unit = counted_string_unit(*pointee); unit && dialect_.library == CLibrary::microsoft)
+        if (pointee_ != nullptr && conversion_.letter != 'p') {
+            if (const auto text = string_conversion(*pointee_)) return write(*text);
+            if (const auto unit = counted_string_unit(*pointee_); unit && dialect_.library == CLibrary::microsoft)
                 return write(unit == 1U ? "hZ" : "wZ");
-            if (StringRef(pointee->origin != nullptr ? pointee->origin->spelling : "").contains("basic_string<")) {
-                return "Pass the string's c_str().";
-            }
+            if (mentions(*pointee_, "basic_string<")) return "Pass the string's c_str().";
         }
         return write("p");
     }
@@ -77,15 +76,14 @@ private:
 
     [[nodiscard]] std::string for_store() const {
         if (type_.kind != Kind::pointer && !type_.is_record()) return "Pass the variable's address, with &.";
-        const Type* pointee = type_.origin != nullptr ? type_.origin->pointee : nullptr;
-        if (pointee == nullptr || pointee->is_record() || pointee->element != nullptr ||
-            pointee->kind == Kind::pointer || type_.origin->pointee_is_const || pointee->kind == Kind::boolean) {
-            return fmt::format("Pass a {} that may be written to.", expected_type(conversion_));
+        if (pointee_ == nullptr || !is_scalar(*pointee_) || pointee_->kind == Kind::pointer ||
+            type_.origin->pointee_is_const || pointee_->kind == Kind::boolean) {
+            return fmt::format("Pass a {} that may be written to.", conversion_.argument_type());
         }
         if (StringRef("sS[cC").contains(conversion_.letter)) {
-            if (const auto text = string_conversion(*pointee)) return write(*text);
+            if (const auto text = string_conversion(*pointee_)) return write(*text);
         }
-        return for_number(*pointee, StringRef(rank_of(written_)).rtrim('*').str());
+        return for_number(*pointee_, StringRef(rank_of(written_)).rtrim('*').str());
     }
 
     [[nodiscard]] std::string for_number(const Type& type, const std::string& rank) const {
@@ -96,11 +94,8 @@ private:
                 (canonical != "longdouble" || dialect_.lacks_long_double))
                 return stores ? "Read into a double, with %lf." : "Convert it to a double.";
             const char letter = StringRef("aAeEfFgG").contains(conversion_.letter) ? conversion_.letter : 'f';
-            return write(fmt::format("{}{}",
-                                     canonical == "longdouble"         ? "L"
-                                     : stores && canonical == "double" ? "l"
-                                                                       : "",
-                                     letter));
+            const char* length = canonical == "longdouble" ? "L" : stores && canonical == "double" ? "l" : "";
+            return write(fmt::format("{}{}", length, letter));
         }
         if (type.size > 8) return "No conversion takes a 128-bit integer: print its two halves.";
         const char natural = type.kind == Kind::signed_integer ? 'd' : 'u';
@@ -109,16 +104,13 @@ private:
             return fmt::format("Write \"{}\" {}{}{}, from <inttypes.h>.", head_, stores ? "SCN" : "PRI", letter,
                                *width);
         }
-        const auto modifier = std::ranges::find(modifiers, rank, &Modifier::rank);
-        if (modifier != modifiers.end()) return write(fmt::format("{}{}", modifier->text, letter));
+        if (const auto modifier = modifier_for(rank)) return write(fmt::format("{}{}", *modifier, letter));
         // A typedef may be another type on the next target.
-        const auto here = std::ranges::find(modifiers, canonical, &Modifier::rank);
-        if (stores) return write(fmt::format("{}{}", here != modifiers.end() ? here->text : "", letter));
-        if (here == modifiers.end() && type.size <= 4)
-            return fmt::format("Write {}{}, and cast the argument to {}int.", head_, letter,
-                               natural == 'u' ? "unsigned " : "");
-        return fmt::format("Write {}ll{}, and cast the argument to {}long long.", head_, letter,
-                           type.kind == Kind::signed_integer ? "" : "unsigned ");
+        const std::optional<std::string_view> here = modifier_for(canonical);
+        if (stores) return write(fmt::format("{}{}", here.value_or(""), letter));
+        const bool is_long = here || type.size > 4;
+        return fmt::format("Write {}{}{}, and cast the argument to {}{}.", head_, is_long ? "ll" : "", letter,
+                           natural == 'u' ? "unsigned " : "", is_long ? "long long" : "int");
     }
 
     const Conversion& conversion_;
@@ -126,12 +118,13 @@ private:
     std::string head_;
     const std::string& written_;
     const Type& type_;
+    const Type* pointee_;
 };
 
 }  // namespace
 
-std::string suggest_conversion(const FormatRun& run, const FormatRun::Outcome& outcome) {
-    return Adviser(run, outcome).run();
+std::string suggest_conversion(const FormatReport& report, const CheckedConversion& conversion) {
+    return Adviser(report, conversion).run();
 }
 
 }  // namespace convoke

@@ -1,9 +1,8 @@
-#include "commands/printf/format_run.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "commands/printf/printf.hpp"
 #include "common/input_error.hpp"
 #include "compare/layout.hpp"
 #include "compare/leaves.hpp"
@@ -12,8 +11,6 @@
 
 namespace convoke {
 namespace {
-
-using Outcome = FormatRun::Outcome;
 
 struct Family {
     std::string_view name;
@@ -114,7 +111,7 @@ Call lowered(Declaration function) {
 }
 
 /// The call as it is made. The prototype has a name of its own, since the types may come with <stdio.h>.
-Declaration import_call(const FormatCall& call, const FormatRun& run, const Target& target) {
+Declaration import_call(const FormatCall& call, const FormatReport& run, const Target& target) {
     const std::string parameters = fmt::format("({}const {} *format, ...)", find_family(run.function).leading,
                                                run.dialect.is_wide ? "wchar_t" : "char");
     Source source = call.types;
@@ -144,33 +141,27 @@ const Type* type_read(const Conversion& conversion, const Target& target) {
 }
 
 /// The function as the format has it read its arguments.
-Declaration reader_of(const Declaration& caller, FormatRun& run) {
-    const std::uint32_t named = caller.signature.named_count;
+Declaration reader_of(const Declaration& caller, std::span<const CheckedConversion> conversions) {
     std::vector<const Conversion*> slots;
-    for (const Outcome& outcome : run.outcomes) {
-        const std::optional<std::uint32_t> slot = outcome.conversion.argument;
-        if (!slot) continue;
-        slots.resize(std::max<std::size_t>(slots.size(), *slot + 1));
-        if (slots[*slot] == nullptr) slots[*slot] = &outcome.conversion;
+    for (const Conversion& conversion : conversions) {
+        if (!conversion.fault.empty()) continue;
+        slots.resize(std::max<std::size_t>(slots.size(), *conversion.slot + 1));
+        if (slots[*conversion.slot] == nullptr) slots[*conversion.slot] = &conversion;
     }
 
     Declaration reader = caller;
-    reader.erase_params(named, reader.params.size());
+    reader.erase_params(caller.signature.named_count, reader.params.size());
     for (const Conversion* conversion : slots) {
         const std::size_t index = reader.params.size();
         if (conversion != nullptr) {
-            const std::string text = run.format.substr(conversion->position, conversion->length);
-            reader.add_vararg({conversion->letter == '*' ? "* of " + text : text, expected_type(*conversion)},
+            reader.add_vararg({conversion->label(), conversion->argument_type()},
                               type_read(*conversion, caller.target));
-            continue;
+        } else if (index < caller.params.size()) {
+            // No conversion says how large this one is, so nothing is blamed on those that follow.
+            reader.add_vararg({"skipped", caller.params[index].type}, caller.signature.params[index]);
+        } else {
+            reader.add_vararg({"skipped", "int"}, builtin_type("int", caller.target));
         }
-        // No conversion says how large this one is, so nothing is blamed on those that follow.
-        const bool is_passed = index < caller.params.size();
-        reader.add_vararg({"skipped", is_passed ? caller.params[index].type : "int"},
-                          is_passed ? caller.signature.params[index] : builtin_type("int", caller.target));
-        const auto slot = static_cast<std::uint32_t>(index - named);
-        const auto is_meant = [&](const Outcome& outcome) { return outcome.conversion.meant_for == slot; };
-        if (std::ranges::none_of(run.outcomes, is_meant)) run.skipped.push_back(slot);
     }
     return reader;
 }
@@ -190,93 +181,59 @@ const Type& scalar_at(const Type& type, std::uint32_t offset) {
     return leaf.type == nullptr ? type : without_arrays(*leaf.type);
 }
 
+bool is_same_scalar(const Type& given, const Type& wanted) {
+    return !given.is_record() && match_layouts(given, wanted).agreement <= Agreement::signedness;
+}
+
 /// `target` is what a pointer leads to, if that is known.
-Trouble judge_target(const Type* target, const Conversion& conversion, const Target& platform) {
-    if (target == nullptr) return Trouble::none;
+Fit fit_of_target(const Type* target, const Conversion& conversion, const Target& platform) {
+    if (target == nullptr) return Fit::right;
     if (conversion.letter == 'Z') {
         const std::optional<std::uint32_t> unit = counted_string_unit(*target);
         const std::uint32_t wanted = conversion.type == "ANSI_STRING" ? 1 : 2;
-        return unit && (unit == 0U || unit == wanted) ? Trouble::none : Trouble::pointee;
+        return unit && (unit == 0U || unit == wanted) ? Fit::right : Fit::pointee;
     }
     const Type& wanted = *builtin_type(conversion.type.ends_with('*') ? "void *" : conversion.type, platform);
-    if (have_one_rank(without_arrays(*target), wanted)) return Trouble::none;
-    const Type& first = scalar_at(*target, 0);
+    if (have_one_rank(without_arrays(*target), wanted)) return Fit::right;
     const bool is_class = target->traits.nontrivial_destructor || target->traits.nontrivial_copy;
-    const bool fits = !first.is_record() && match_layouts(first, wanted).agreement <= Agreement::signedness;
-    return fits && !is_class ? Trouble::luck : Trouble::pointee;
+    return is_same_scalar(scalar_at(*target, 0), wanted) && !is_class ? Fit::lucky : Fit::pointee;
 }
 
-class Judge {
-public:
-    explicit Judge(const Diff& diff) : diff_(diff), findings_(diff.callee.plan.params.size()) {
-        for (const Difference& finding : diff.comparison.differences) {
-            const bool is_about_bytes = finding.moment == Moment::arguments;
-            if (is_about_bytes && finding.callee_value.role == ValueId::Role::parameter) {
-                findings_[finding.callee_value.index] = &finding;
-            }
-            is_regrouped_ = is_regrouped_ || finding.fault == Fault::regrouped;
-        }
-    }
+/// Whether the reading, with what the comparison found in it, is one whole scalar of the argument.
+bool arrives(const Reading& reading, const Difference* found, ValueId argument, const Type& sent) {
+    if (found == nullptr) return true;
+    if (found->fault == Fault::opaque) return sent.kind == Kind::union_type;
+    if (found->fault != Fault::leading_members) return found->is_harmless();
+    return !scalar_at(sent, 0).is_record() && std::ranges::all_of(reading.transfers, [&](const Transfer& part) {
+        return part.source == argument && part.source_offset == part.place.offset;
+    });
+}
 
-    [[nodiscard]] Trouble run(const Outcome& outcome) const {
-        const Conversion& conversion = outcome.conversion;
-        const Target& target = diff_.caller.function.target;
-        const Type& wanted = *type_read(conversion, target);
-        const Reading& reading = diff_.comparison.params[outcome.reader.index];
-        const Transfer& first = reading.transfers.front();
-        if (!outcome.argument && !is_regrouped_) return Trouble::missing;
+/// The comparison says which bytes arrive. This adds what C asks of a format's arguments beyond that.
+Fit fit_of(const CheckedConversion& conversion, const Diff& diff, const Difference* found, bool is_regrouped) {
+    const Target& target = diff.caller.function.target;
+    const Type& wanted = *type_read(conversion, target);
+    const Reading& reading = diff.comparison.params[conversion.reader.index];
+    const Transfer& first = reading.transfers.front();
+    if (!conversion.argument && !is_regrouped) return Fit::missing;
 
-        const Value& sent = value_of(diff_.caller.plan, is_regrouped_ ? first.source : outcome.argument);
-        // Two conversions may read one numbered argument, and the first has decided its type.
-        const Type& decided = *value_of(diff_.callee.plan, outcome.reader).type;
-        if (match_layouts(decided, wanted).agreement > Agreement::pointer_as_integer) return Trouble::type;
-        if (sent.mode == Mode::indirect_copy && conversion.use == Use::load && first.source == outcome.argument) {
-            const bool is_text = judge_target(sent.type, conversion, target) == Trouble::luck;
-            return is_text ? Trouble::luck : Trouble::type;
-        }
-        if (!arrives(outcome, *sent.type)) {
-            const bool fits =
-                !sent.type->is_record() && match_layouts(*sent.type, wanted).agreement <= Agreement::signedness;
-            return fits ? Trouble::shifted : Trouble::type;
-        }
+    const Value& sent = value_of(diff.caller.plan, is_regrouped ? first.source : conversion.argument);
+    // Two conversions may read one numbered argument, and the first has decided its type.
+    const Type& decided = *value_of(diff.callee.plan, conversion.reader).type;
+    if (match_layouts(decided, wanted).agreement > Agreement::pointer_as_integer) return Fit::wrong;
+    if (sent.mode == Mode::indirect_copy && conversion.use == Use::load && first.source == conversion.argument)
+        return fit_of_target(sent.type, conversion, target) == Fit::lucky ? Fit::lucky : Fit::wrong;
+    if (!arrives(reading, found, conversion.argument, *sent.type))
+        return is_same_scalar(*sent.type, wanted) ? Fit::shifted : Fit::wrong;
 
-        const Type& given = scalar_at(*sent.type, first.source_offset);
-        const Trouble at_best = have_one_rank(*sent.type, wanted) ? Trouble::none : Trouble::luck;
-        if (conversion.use == Use::value) return at_best;
-        if (given.kind != Kind::pointer) return sent.type->is_record() ? Trouble::type : Trouble::not_pointer;
-        if (given.origin == nullptr) return at_best;
-        const Trouble trouble = judge_target(given.origin->pointee, conversion, target);
-        if (trouble <= Trouble::luck && conversion.use == Use::store && given.origin->pointee_is_const) {
-            return Trouble::read_only;
-        }
-        return std::max(trouble, at_best);
-    }
-
-private:
-    /// Whether the conversion reads one whole scalar of its argument.
-    [[nodiscard]] bool arrives(const Outcome& outcome, const Type& sent) const {
-        const Difference* finding = findings_[outcome.reader.index];
-        if (finding == nullptr) return true;
-        if (finding->fault == Fault::opaque) return sent.kind == Kind::union_type;
-        if (finding->fault == Fault::leading_members) {
-            const Reading& reading = diff_.comparison.params[outcome.reader.index];
-            return !scalar_at(sent, 0).is_record() && std::ranges::all_of(reading.transfers, [&](const Transfer& part) {
-                return part.source == outcome.argument && part.source_offset == part.place.offset;
-            });
-        }
-        return finding->is_harmless();
-    }
-
-    const Diff& diff_;
-    std::vector<const Difference*> findings_;
-    bool is_regrouped_ = false;
-};
-
-bool is_portable(const Outcome& outcome, const Declaration& caller) {
-    if (outcome.trouble != Trouble::none) return false;
-    const Conversion& conversion = outcome.conversion;
-    if (conversion.type.starts_with("void") || conversion.letter == 'Z') return true;
-    return rank_of(caller.params[outcome.argument.index].type) == rank_of(expected_type(conversion));
+    const Type& given = scalar_at(*sent.type, first.source_offset);
+    const Fit at_best = have_one_rank(*sent.type, wanted) ? Fit::right : Fit::lucky;
+    if (conversion.use == Use::value) return at_best;
+    if (given.kind != Kind::pointer) return sent.type->is_record() ? Fit::wrong : Fit::not_pointer;
+    if (given.origin == nullptr) return at_best;
+    const Fit fit = fit_of_target(given.origin->pointee, conversion, target);
+    if (fit <= Fit::lucky && conversion.use == Use::store && given.origin->pointee_is_const) return Fit::read_only;
+    return std::max(fit, at_best);
 }
 
 }  // namespace
@@ -285,11 +242,6 @@ std::vector<std::string_view> format_functions() {
     std::vector<std::string_view> names(families.size());
     std::ranges::transform(families, names.begin(), &Family::name);
     return names;
-}
-
-std::string expected_type(const Conversion& conversion) {
-    if (conversion.use == Use::value) return std::string(conversion.type);
-    return fmt::format("{}{}*", conversion.type, conversion.type.ends_with('*') ? "" : " ");
 }
 
 std::optional<std::uint32_t> counted_string_unit(const Type& type) {
@@ -315,8 +267,8 @@ std::string rank_of(std::string_view spelling) {
     return rank;
 }
 
-FormatRun run_format(const FormatCall& call, const Target& target) {
-    FormatRun run{.function = call.function.empty() ? "printf" : call.function, .format = {}, .dialect = {}};
+FormatReport run_format(const FormatCall& call, const Target& target) {
+    FormatReport run{.function = call.function.empty() ? "printf" : call.function};
     run.dialect = dialect_of(find_family(run.function).name, call.types, target);
     const FormatText text = read_format_text(call.format, run.dialect);
     if (text.is_wide && !run.dialect.is_wide) {
@@ -331,24 +283,25 @@ FormatRun run_format(const FormatCall& call, const Target& target) {
     }
     run.format = text.text;
     for (Conversion& conversion : parse_format(run.format, run.dialect))
-        run.outcomes.push_back({std::move(conversion)});
+        run.conversions.push_back({std::move(conversion)});
 
     Diff& diff = run.diff;
     diff.caller = lowered(import_call(call, run, target));
-    diff.callee = lowered(reader_of(diff.caller.function, run));
+    diff.callee = lowered(reader_of(diff.caller.function, run.conversions));
     diff.comparison = compare(diff.caller, diff.callee);
 
-    const Declaration& caller = diff.caller.function;
-    const Judge judge(diff);
-    for (Outcome& outcome : run.outcomes) {
-        const Conversion& conversion = outcome.conversion;
-        if (const auto slot = conversion.argument ? conversion.argument : conversion.meant_for) {
-            const std::size_t index = caller.signature.named_count + *slot;
-            if (conversion.argument) outcome.reader = parameter_id(index);
-            if (index < caller.params.size()) outcome.argument = parameter_id(index);
-        }
-        outcome.trouble = outcome.reader ? judge.run(outcome) : Trouble::invalid;
-        outcome.is_portable = outcome.argument && is_portable(outcome, caller);
+    const std::vector<Difference>& differences = diff.comparison.differences;
+    const bool is_regrouped = std::ranges::count(differences, Fault::regrouped, &Difference::fault) != 0;
+    std::vector<const Difference*> found(diff.callee.plan.params.size());
+    for (const Difference& difference : differences) {
+        if (difference.moment == Moment::arguments && difference.callee_value.role == ValueId::Role::parameter)
+            found[difference.callee_value.index] = &difference;
+    }
+    for (CheckedConversion& conversion : run.conversions) {
+        const std::size_t index = diff.caller.function.signature.named_count + conversion.slot.value_or(0);
+        if (conversion.slot && index < diff.caller.plan.params.size()) conversion.argument = parameter_id(index);
+        if (conversion.fault.empty()) conversion.reader = parameter_id(index);
+        conversion.fit = conversion.reader ? fit_of(conversion, diff, found[index], is_regrouped) : Fit::invalid;
     }
     return run;
 }

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include <utility>
-
 #include "common/input_error.hpp"
 #include "model/limits.hpp"
 
@@ -114,7 +112,7 @@ private:
     /// A width or a precision. Returns whether there is one.
     bool take_amount() {
         if (!dialect_.is_scanf && rest_.consume_front("*")) {
-            reads_.push_back({.letter = '*', .argument = take_position(), .type = "int"});
+            reads_.push_back({.letter = '*', .slot = take_position(), .type = "int"});
             return true;
         }
         const std::size_t digits = rest_.take_while(llvm::isDigit).size();
@@ -273,7 +271,7 @@ private:
         current_ = {.position = here(), .use = dialect_.is_scanf ? Use::store : Use::value};
         reads_.clear();
         rest_ = rest_.drop_front();
-        current_.argument = take_position();
+        current_.slot = take_position();
         const bool is_suppressed = take_flags();
         const bool has_width = take_amount();
         if (!dialect_.is_scanf && rest_.consume_front(".")) take_amount();
@@ -287,7 +285,7 @@ private:
             rest_ = rest_.drop_front();
         }
         const bool takes_argument = type_conversion(length) && !is_suppressed;
-        current_.length = here() - current_.position;
+        current_.text = format_.substr(current_.position, here() - current_.position);
 
         const bool is_buffer = dialect_.is_scanf && StringRef("csCS[").contains(current_.letter);
         const bool has_size = takes_argument && is_buffer && dialect_.has_buffer_sizes;
@@ -302,23 +300,23 @@ private:
 
     void finish_conversion() {
         for (Conversion& read : reads_) {
-            if (!is_numbered_) is_numbered_ = read.argument.has_value();
-            if (*is_numbered_ != read.argument.has_value()) {
+            if (!is_numbered_) is_numbered_ = read.slot.has_value();
+            if (*is_numbered_ != read.slot.has_value()) {
                 fail("numbered and unnumbered conversions are mixed", "Number all of them, or none.");
             }
         }
         if (!current_.fault.empty()) {
             // Its author meant it to take arguments. Counting them keeps one fault from becoming many.
-            if (llvm::isAlpha(current_.letter)) next_ += static_cast<std::uint32_t>(reads_.size());
-            const std::optional<std::uint32_t> numbered = std::exchange(current_.argument, std::nullopt);
-            if (llvm::isAlpha(current_.letter) && !reads_.empty()) current_.meant_for = numbered.value_or(next_ - 1);
+            const auto meant = static_cast<std::uint32_t>(llvm::isAlpha(current_.letter) ? reads_.size() : 0);
+            next_ += meant;
+            current_.slot = meant != 0 ? std::optional(current_.slot.value_or(next_ - 1)) : std::nullopt;
             out_.push_back(current_);
             return;
         }
         for (Conversion& read : reads_) {
             read.position = current_.position;
-            read.length = current_.length;
-            if (!read.argument) read.argument = next_++;
+            read.text = current_.text;
+            if (!read.slot) read.slot = next_++;
             out_.push_back(std::move(read));
         }
         if (next_ > limits::parameters) refuse_count();

@@ -43,17 +43,15 @@ enum class Use : std::uint8_t {
 
 /// One `va_arg` that a format causes, or a conversion that is at fault.
 struct Conversion {
-    /// Where the whole conversion stands in the format.
+    /// The whole conversion, `%-8ld`, and where that starts in the format.
+    std::string text{};
     std::size_t position = 0;
-    std::size_t length = 0;
     /// The bytes from the `%` to the length modifier: `%-8.3`.
     std::size_t head_length = 0;
     /// `d`, or `*` for a width, a precision or a buffer's size.
     char letter = 0;
-    /// Which variadic argument it takes, from 0. None when it is at fault.
-    std::optional<std::uint32_t> argument{};
-    /// For one at fault: the argument that its author had in mind.
-    std::optional<std::uint32_t> meant_for{};
+    /// Which variadic argument it takes, from 0. For one at fault: the one that its author had in mind, if any.
+    std::optional<std::uint32_t> slot{};
     Use use = Use::value;
     /// The argument's type. For `load` and `store`, the type that the argument points to.
     std::string_view type{};
@@ -66,6 +64,12 @@ struct Conversion {
     std::string condition{};
     /// What else deserves care.
     std::string caveat{};
+
+    [[nodiscard]] std::string label() const { return letter == '*' ? "* of " + text : text; }
+    /// The type that it reads, as C writes it: `char *`.
+    [[nodiscard]] std::string argument_type() const {
+        return std::string(type) + (use == Use::value ? "" : type.ends_with('*') ? "*" : " *");
+    }
 };
 
 struct FormatText {

@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "commands/printf/format_string.hpp"
 #include "compare/diff.hpp"
 #include "import/source.hpp"
+#include "report/answer.hpp"
 
 namespace convoke {
 
@@ -20,31 +22,37 @@ struct FormatCall {
     Source types{};
 };
 
-enum class FormatVerdict : std::uint8_t { right, lucky, undecided, wrong };
+/// How a conversion and its argument go together, from best to worst.
+enum class Fit : std::uint8_t {
+    right,
+    /// It works here, but C does not promise that.
+    lucky,
+    /// It depends on how the library was built.
+    undecided,
+    /// The argument is of another type than the conversion reads. Those below are other ways to be wrong.
+    wrong,
+    /// The library cannot carry the conversion out.
+    invalid,
+    missing,
+    /// The type is right, but an earlier conversion has read too much or too little.
+    shifted,
+    /// The conversion follows something that is no pointer.
+    not_pointer,
+    pointee,
+    read_only,
+};
 
-constexpr std::string_view name_of(FormatVerdict verdict) {
-    return std::to_array<std::string_view>({"right", "lucky", "undecided", "wrong"})[static_cast<std::size_t>(verdict)];
-}
-
-/// One thing that the format reads: a conversion, or its `*` width or precision.
-struct ConversionReport {
-    /// `%-8ld`, and where that starts in `FormatReport::format`.
-    std::string text{};
-    std::size_t position = 0;
-    /// It reads the conversion's width or precision, or the size of its buffer.
-    bool is_star = false;
-    /// The type that it reads. Empty for a conversion that the C library lacks.
-    std::string expects{};
+struct CheckedConversion : Conversion {
     /// Its parameter in `diff.callee`, and the argument meant for it in `diff.caller`, if any.
     ValueId reader{};
     ValueId argument{};
-    FormatVerdict verdict = FormatVerdict::right;
+    Fit fit = Fit::right;
     /// What it really reads, in one sentence without a full stop.
     std::string message{};
     /// For a lucky one: the targets on which the same call goes wrong.
     std::vector<std::string> breaks_on{};
-    /// What to type instead. Empty when it is right.
-    std::string fix{};
+
+    [[nodiscard]] bool is_wrong() const { return fit >= Fit::wrong; }
 };
 
 /// What `convoke printf` answers.
@@ -52,12 +60,11 @@ struct FormatReport {
     std::string function{};
     /// As C source would have it between the quotes.
     std::string format{};
-    /// Whose dialect of formats applies: `glibc`.
-    std::string library{};
+    Dialect dialect{};
     /// The caller is the call as made. The callee is the same function with the variadic arguments
     /// that the format reads, each named after its conversion. The remarks are worded for formats.
     Diff diff{};
-    std::vector<ConversionReport> conversions{};
+    std::vector<CheckedConversion> conversions{};
 };
 
 /// The names that `FormatCall::function` may have.
@@ -65,5 +72,19 @@ std::vector<std::string_view> format_functions();
 
 /// Throws InputError when a type is unknown or cannot be passed.
 FormatReport check_format(const FormatCall& call, const Target& target);
+
+/// Its first half, which tries no other target and has no words.
+FormatReport run_format(const FormatCall& call, const Target& target);
+
+/// For a struct like Windows' `UNICODE_STRING`, two counts and a pointer: the size of a character, or 0 if it has none.
+std::optional<std::uint32_t> counted_string_unit(const Type& type);
+
+/// A type's spelling without qualifiers, signedness and `std::`: what C's formats tell apart.
+std::string rank_of(std::string_view spelling);
+
+/// What to type so that a conversion and its argument agree on every target.
+std::string suggest_conversion(const FormatReport& report, const CheckedConversion& conversion);
+
+Answer answer_printf(const FormatCall& call, const Target& target, const OutputForm& form);
 
 }  // namespace convoke
