@@ -9,7 +9,6 @@
 #include <sstream>
 
 #include "check/workshop.hpp"
-#include "import/dotnet/image.hpp"
 #include "import/dotnet/imports.hpp"
 
 namespace convoke::testing::layout_test {

@@ -7,8 +7,10 @@
 
 #include "common/input_error.hpp"
 #include "common/suggest.hpp"
-#include "import/dotnet/fixes.hpp"
+#include "compare/layout.hpp"
+#include "declaration/keywords.hpp"
 #include "import/dotnet/imports.hpp"
+#include "lower/conventions.hpp"
 #include "symbols/name.hpp"
 
 namespace convoke::dotnet {
@@ -23,9 +25,89 @@ auto reading_assembly(const std::string& path, auto read) {
     }
 }
 
-const Method& method_of(const Import& import) { return *static_cast<const Method*>(import.syntax.get()); }
+/// Nothing when .NET lacks the convention.
+std::optional<CallStyle> style_for(const Call& native, CallStyle style) {
+    const Declaration& function = native.function;
+    const bool is_method = function.signature.kind != FunctionKind::plain;
+    if (function.target.architecture == Architecture::x86_32) {
+        if (keywords_of(native.plan.convention).dotnet.empty()) return std::nullopt;
+        style.convention = native.plan.convention;
+    } else if (native.plan.convention != conventions_of(function.target).front()) {
+        return std::nullopt;
+    }
+    style.is_member = is_method && function.signature.result->is_record() &&
+                      function.target.cxx_abi == CxxAbi::microsoft && style.convention != Convention::x86_thiscall;
+    return style;
+}
 
-Dialect dialect_of(const Import& import) { return {import.call.function.target, method_of(import).has_clong}; }
+/// Whether a binding that has the one may keep it where the library has the other.
+bool travel_alike(const Type& bound, const Type& native) {
+    if (bound.is_record() && native.is_record()) return true;
+    return bound.size == native.size && match_layouts(bound, native).agrees();
+}
+
+/// Whether the library takes a hidden result pointer that .NET would not pass for a struct.
+bool needs_explicit_pointer(const Call& native, const Target& target) {
+    if (!native.plan.result.is_indirect()) return false;
+    Type plain = *native.function.signature.result;
+    plain.traits = {};
+    Declaration function = native.function;
+    function.target = target;
+    function.signature.result = &plain;
+    const Call call = plan_call(std::move(function));
+    return !call.is_lowered() || !call.plan.result.is_indirect();
+}
+
+/// `syntax`, which declares `bound`, changed to agree with `native`. Empty when C# cannot say that.
+std::string write_fixed(Syntax syntax, const Declaration& bound, const Call& native,
+                        std::span<const std::size_t> wrong_pointers, const Dialect& dialect) {
+    constexpr std::size_t result_index = Binding::result_index;
+    const Declaration& right = native.function;
+    const std::optional<CallStyle> style = style_for(native, syntax.style);
+    if (!style) return {};
+    syntax.style = *style;
+    const auto choose = [&](std::size_t index, const Type* has, const std::string& text, const Value& wanted,
+                            std::string_view written) -> std::string {
+        if (wanted.mode == Mode::indirect_object) return "IntPtr";
+        const bool is_right = has != nullptr && travel_alike(*has, *wanted.type);
+        if (is_right && std::ranges::count(wrong_pointers, index) == 0) return text;
+        // A binding that passes the struct itself meant its address.
+        if (!is_right && has != nullptr && has->is_record() && wanted.type->kind == Kind::pointer &&
+            index != result_index)
+            return "ref " + text;
+        return write_type(*wanted.type, written, text, dialect);
+    };
+
+    syntax.params.clear();
+    for (std::size_t index = 0; index < right.params.size(); ++index) {
+        // With parameters missing or to spare, only a name says which is which.
+        std::size_t place = index;
+        if (bound.params.size() != right.params.size() && !right.params[index].name.empty()) {
+            const auto named = std::ranges::find(bound.params, right.params[index].name, &Parameter::name);
+            const bool is_taken = index < bound.params.size() &&
+                                  std::ranges::count(right.params, bound.params[index].name, &Parameter::name) != 0;
+            if (named != bound.params.end() || is_taken) place = static_cast<std::size_t>(named - bound.params.begin());
+        }
+        const bool is_new = place >= bound.params.size();
+        const Parameter has = is_new ? Parameter{right.params[index].name} : bound.params[place];
+        syntax.params.push_back({has.name, choose(place, is_new ? nullptr : bound.signature.params[place], has.type,
+                                                  native.plan.params[index], right.params[index].type)});
+    }
+    if (needs_explicit_pointer(native, bound.target)) {
+        const std::string type = write_type(*right.signature.result, right.result_type, "", dialect);
+        syntax.params.insert(syntax.params.begin(), {"result", "out " + type});
+        syntax.result = "IntPtr";
+    } else {
+        Value result = native.plan.result;
+        result.mode = Mode::direct;
+        syntax.result = choose(result_index, bound.signature.result, bound.result_type, result, right.result_type);
+    }
+    const bool is_whole =
+        !syntax.result.empty() && std::ranges::none_of(syntax.params, &std::string::empty, &Parameter::type);
+    return is_whole ? write_declaration(syntax) : "";
+}
+
+const Syntax& syntax_of(const Import& import) { return *static_cast<const Syntax*>(import.syntax.get()); }
 
 class AssemblyBinding : public Binding {
 public:
@@ -65,7 +147,7 @@ public:
             const std::optional<SymbolName> cxx = demangle(entry_point);
             imports.push_back({*this, plan_call(std::move(method.function)), qualified, method.syntax.library,
                                entry_point, cxx ? cxx->name : entry_point, method.probes});
-            imports.back().syntax = std::make_shared<Method>(std::move(method));
+            imports.back().syntax = std::make_shared<Syntax>(std::move(method.syntax));
         }
         for (const std::string& name : wanted_) {
             if (std::ranges::count(known, name) == 0)
@@ -85,8 +167,8 @@ public:
                                    std::span<const std::size_t> wrong_pointers) const override {
         const bool is_import =
             wrong.name == import.call.function.name && wrong.declaration == import.call.function.declaration;
-        const std::string text = write_fixed(is_import ? method_of(import).syntax : callback_syntax(wrong, {}), wrong,
-                                             right, wrong_pointers, dialect_of(import));
+        const std::string text = write_fixed(is_import ? syntax_of(import) : callback_syntax(wrong, {}), wrong, right,
+                                             wrong_pointers, dialect_of(import));
         if (!text.empty() && text != wrong.declaration) return {text};
         return {.advice = fmt::format(".NET cannot make this {}call. Call a C wrapper instead.",
                                       right.function.signature.is_variadic ? "variadic " : "")};
@@ -98,7 +180,7 @@ public:
     }
 
     [[nodiscard]] Fix fix_symbol(const Import& import, const std::string& symbol) const override {
-        Syntax syntax = method_of(import).syntax;
+        Syntax syntax = syntax_of(import);
         syntax.entry_point = symbol;
         const bool meant_c = demangle(symbol) && !demangle(import.symbol);
         return {write_declaration(syntax),
@@ -106,6 +188,10 @@ public:
     }
 
 private:
+    [[nodiscard]] Dialect dialect_of(const Import& import) const {
+        return {import.call.function.target, !module_->runs_on_framework()};
+    }
+
     std::string path_;
     std::unique_ptr<Module> module_;
     References references_;

@@ -37,21 +37,15 @@ Token invoke_method(Definition delegate) {
 
 }  // namespace
 
-bool disables_marshalling(const Module& module) {
-    return module.has_assembly_attribute("DisableRuntimeMarshallingAttribute");
-}
-
-bool is_for_framework(const Module& module) { return module.references("mscorlib"); }
-
 void apply_modifiers(CallStyle& style, std::span<const std::string> names) {
     constexpr std::string_view prefix = "System.Runtime.CompilerServices.CallConv";
     for (std::string_view name : names) {
         if (!name.starts_with(prefix)) continue;
         // An attribute gives the class's assembly after a comma.
         name = name.substr(0, name.find(',')).substr(prefix.size());
-        const auto* found = std::ranges::find(modifier_names, name);
-        if (found != modifier_names.end()) {
-            style.convention = static_cast<CallingConvention>(found - modifier_names.begin());
+        const auto* found = std::ranges::find(numbered_conventions, name, modifier_of);
+        if (found != numbered_conventions.end()) {
+            style.convention = *found;
         } else if (name == "MemberFunction") {
             style.is_member = true;
         } else if (name != "SuppressGCTransition") {
@@ -86,23 +80,21 @@ std::vector<Slot> slots_of(const Module& module, Token method) {
 }
 
 void Marshaller::set_convention(Signature& signature, const NativeCall& call) const {
-    using enum CallingConvention;
-    const CallingConvention stated = call.style.convention;
+    using enum Convention;
+    const Convention stated = call.style.convention;
     const bool is_windows = target_.system == System::windows;
-    if (stated == fast_call) throw Unknown("most .NET runtimes refuse CallingConvention.FastCall");
-    if (stated == this_call || call.style.is_member) {
+    if (stated == x86_fastcall) throw Unknown("most .NET runtimes refuse CallingConvention.FastCall");
+    if (stated == x86_thiscall || call.style.is_member) {
         if (signature.params.empty()) throw Unknown("a member function lacks its object");
-        if (is_windows && call.is_for_framework && signature.result->is_record()) {
+        if (is_windows && call.rules.is_for_framework && signature.result->is_record()) {
             throw Unknown(".NET Framework and later runtimes differ on how a ThisCall returns a struct");
         }
         signature.kind = FunctionKind::method;
     }
     if (target_.architecture != Architecture::x86_32) return;
-    if (stated == this_call && !is_windows) throw Unknown("runtimes differ on ThisCall on 32-bit x86 outside Windows");
-    const bool is_stdcall = stated == std_call || (stated == winapi && is_windows);
-    signature.convention = stated == this_call ? Convention::x86_thiscall
-                           : is_stdcall        ? Convention::x86_stdcall
-                                               : Convention::x86_cdecl;
+    if (stated == x86_thiscall && !is_windows)
+        throw Unknown("runtimes differ on ThisCall on 32-bit x86 outside Windows");
+    signature.convention = stated != unspecified ? stated : is_windows ? x86_stdcall : x86_cdecl;
 }
 
 void Marshaller::declare(Declaration& function, const NativeCall& call, std::span<const Slot> written) {
@@ -117,9 +109,7 @@ void Marshaller::declare(Declaration& function, const NativeCall& call, std::spa
     std::uint64_t bytes = 0;
     for (std::size_t index = 0; index < call.slots.size(); ++index) {
         const Slot& slot = call.slots[index];
-        Rules rules = call.rules;
-        rules.may_be_mono = call.is_for_framework && target_.system != System::windows;
-        const Type* type = convert(slot.type, slot.marshal, rules, Use::argument);
+        const Type* type = convert(slot.type, slot.marshal, call.rules, Use::argument);
         if (index != 0 && type->size == 0) throw Malformed("a parameter has the type void");
         if (has_telling_gap(*type)) {
             throw Unknown(
@@ -158,6 +148,13 @@ const Type* Marshaller::as_written(const Type* native, const Slot& written) {
                          [native](TypeOrigin& origin) { origin.pointee = native->origin->pointee; });
 }
 
+const Declaration* Marshaller::callback(const ManagedType& type, const NativeCall& call) {
+    Declaration& function = storage_.callbacks.emplace_back(Declaration{.name = spell(type)});
+    declare(function, call);
+    function.declaration = write_declaration(callback_syntax(function, call.style));
+    return &function;
+}
+
 const Type* Marshaller::delegate(const ManagedType& type) {
     auto& known = known_["delegate " + identity_of(type)];
     if (std::get<const Type*>(known) != nullptr) return std::get<const Type*>(known);
@@ -165,16 +162,12 @@ const Type* Marshaller::delegate(const ManagedType& type) {
         const Definition definition = references_.resolve(*type.module, type.token);
         if (!definition || !type.parts.empty()) return;
         const Module& module = *definition.module;
-        NativeCall call{slots_of(module, invoke_method(definition)), {disables_marshalling(module)}};
-        call.is_for_framework = is_for_framework(module);
+        NativeCall call{slots_of(module, invoke_method(definition)), rules_of(module, CharSet::unstated)};
         if (auto attribute = module.attribute(definition.type, "UnmanagedFunctionPointerAttribute")) {
             call.style.convention = convention_numbered(attribute->u32());
             call.rules.is_wide = is_wide(static_cast<CharSet>(named_arguments(*attribute)["CharSet"].number));
         }
-        Declaration& callback = storage_.callbacks.emplace_back(Declaration{.name = spell(type)});
-        declare(callback, call);
-        callback.declaration = write_declaration(callback_syntax(callback, call.style));
-        origin.callback = &callback;
+        origin.callback = callback(type, call);
     });
     return std::get<const Type*>(known);
 }
@@ -184,13 +177,10 @@ const Type* Marshaller::function_pointer(const ManagedType& type, Rules rules) {
         if (type.call_kind == CallKind::managed || type.call_kind == CallKind::vararg) return;
         NativeCall call{.rules = {rules.is_raw}};
         if (type.call_kind <= CallKind::fastcall)
-            call.style.convention = static_cast<CallingConvention>(type.call_kind);
+            call.style.convention = numbered_conventions.at(static_cast<std::size_t>(type.call_kind));
         apply_modifiers(call.style, type.parts[0].modifiers);
         for (const ManagedType& part : type.parts) call.slots.push_back({.type = part, .text = spell(part)});
-        Declaration& callback = storage_.callbacks.emplace_back(Declaration{.name = spell(type)});
-        declare(callback, call);
-        callback.declaration = write_declaration(callback_syntax(callback, call.style));
-        origin.callback = &callback;
+        origin.callback = callback(type, call);
     });
 }
 

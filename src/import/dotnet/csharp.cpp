@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <bit>
 
+#include "declaration/keywords.hpp"
+#include "declaration/prototype.hpp"
 #include "import/dotnet/bytes.hpp"
 
 namespace convoke::dotnet {
@@ -12,7 +15,6 @@ namespace {
 
 using fmt::format;
 
-constexpr auto member_names = std::to_array<std::string_view>({"Winapi", "Cdecl", "StdCall", "ThisCall", "FastCall"});
 constexpr std::string_view marshal_prefix = "[MarshalAs(";
 
 bool contains(std::string_view text, const auto&... words) { return ((text.find(words) != text.npos) || ...); }
@@ -30,7 +32,7 @@ std::string identifier(std::string_view name, std::size_t index) {
 
 std::vector<std::string> modifiers_of(const CallStyle& style, std::string_view before, std::string_view after) {
     std::vector<std::string> names;
-    const std::string_view name = modifier_names.at(static_cast<std::size_t>(style.convention));
+    const std::string name = modifier_of(style.convention);
     if (!name.empty()) names.push_back(format("{}{}{}", before, name, after));
     if (style.is_member) names.push_back(format("{}MemberFunction{}", before, after));
     return names;
@@ -38,7 +40,6 @@ std::vector<std::string> modifiers_of(const CallStyle& style, std::string_view b
 
 std::string write_function_pointer(const Syntax& syntax) {
     std::vector<std::string_view> types;
-    types.reserve(syntax.params.size() + 1);
     for (const Parameter& parameter : syntax.params) types.emplace_back(parameter.type);
     types.emplace_back(syntax.result);
     // A function pointer takes no attributes.
@@ -53,9 +54,11 @@ std::string write_function_pointer(const Syntax& syntax) {
 std::string write_attributes(const Syntax& syntax) {
     using enum Syntax::Form;
     const CallStyle& style = syntax.style;
+    // The table leaves FastCall out, since no fix should suggest it.
     const std::string convention =
-        format("CallingConvention.{}", member_names.at(static_cast<std::size_t>(style.convention)));
-    const bool is_default = style.convention == CallingConvention::winapi;
+        format("CallingConvention.{}",
+               style.convention == Convention::x86_fastcall ? "FastCall" : keywords_of(style.convention).dotnet);
+    const bool is_default = style.convention == Convention::unspecified;
     if (syntax.form == delegate) return is_default ? "" : format("[UnmanagedFunctionPointer({})] ", convention);
 
     std::vector<std::string> arguments{format("\"{}\"", syntax.library)};
@@ -74,10 +77,6 @@ std::string write_attributes(const Syntax& syntax) {
 std::string bare_name(std::string_view spelling) {
     spelling = spelling.substr(0, spelling.find_last_not_of(" *&") + 1);
     return std::string(spelling.substr(spelling.find_last_of(" :") + 1));
-}
-
-std::string_view spelling_of(const Type& type) {
-    return type.origin != nullptr ? std::string_view(type.origin->spelling) : "";
 }
 
 /// A typedef's name is the only sign of how wide an integer is on other targets.
@@ -112,10 +111,9 @@ std::string write_value(const Type& type, std::string_view written, const Dialec
     }
 }
 
-/// Puts `before` and `after` around a type, behind its attribute.
-std::string around(const std::string& type, std::string_view before, std::string_view after) {
-    const std::size_t start = type.rfind(' ') + 1;
-    return format("{}{}{}{}", type.substr(0, start), before, type.substr(start), after);
+/// Puts a keyword before a type, behind its attribute.
+std::string with_keyword(std::string type, std::string_view keyword) {
+    return type.insert(type.rfind(' ') + 1, keyword);
 }
 
 std::string write_pointer(const Type& pointee, std::string_view written, std::string_view like,
@@ -133,7 +131,7 @@ std::string write_pointer(const Type& pointee, std::string_view written, std::st
         if (pointee.kind == Kind::boolean) value = "byte";
         return value + (like.ends_with('*') ? "*" : "[]");
     }
-    if (contains(like, "out ", "ref ")) return around(value, contains(like, "out ") ? "out " : "ref ", "");
+    if (contains(like, "out ", "ref ")) return with_keyword(value, contains(like, "out ") ? "out " : "ref ");
     return "IntPtr";
 }
 
@@ -159,7 +157,7 @@ std::string write_field(const Type& type, const std::string& name, const Dialect
     while (element->element != nullptr) element = element->element;
     const bool is_anonymous = element->is_record() && contains(spelling_of(*element), "(");
     std::string value = is_anonymous ? "" : write_value(*element, "", dialect);
-    if (element == &type && !value.empty()) return format("{} {};", around(value, "public ", ""), name);
+    if (element == &type && !value.empty()) return format("{} {};", with_keyword(value, "public "), name);
     if (element->kind == Kind::pointer || (element->is_record() && !value.empty() && element->size != 0)) {
         return format("[MarshalAs(UnmanagedType.ByValArray, SizeConst = {})] public {}[] {};",
                       type.size / element->size, value, name);
@@ -171,15 +169,14 @@ std::string write_field(const Type& type, const std::string& name, const Dialect
 
 }  // namespace
 
-CallingConvention convention_numbered(std::uint32_t number) {
-    if (number > member_names.size()) throw Unknown(format("there is no calling convention {}", number));
-    return static_cast<CallingConvention>(std::max(number, 1U) - 1);
+Convention convention_numbered(std::uint32_t number) {
+    if (number > numbered_conventions.size()) throw Unknown(format("there is no calling convention {}", number));
+    return numbered_conventions.at(std::max(number, 1U) - 1);
 }
 
-std::optional<CallingConvention> convention_named(std::string_view name) {
-    const auto* const found = std::ranges::find(member_names, name);
-    if (found == member_names.end()) return std::nullopt;
-    return static_cast<CallingConvention>(found - member_names.begin());
+std::string modifier_of(Convention convention) {
+    const llvm::StringRef name = llvm::StringRef(keywords_of(convention).keyword).ltrim('_');
+    return name.take_front().upper() + name.substr(1).str();
 }
 
 Syntax callback_syntax(const Declaration& callback, CallStyle style) {
@@ -201,7 +198,6 @@ std::string write_declaration(const Syntax& syntax) {
         result.remove_prefix(end);
     }
     std::vector<std::string> params;
-    params.reserve(syntax.params.size() + 1);
     for (const Parameter& parameter : syntax.params) {
         params.push_back(format("{} {}", parameter.type, identifier(parameter.name, params.size())));
     }

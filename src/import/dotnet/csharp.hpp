@@ -9,20 +9,19 @@
 /// Writes declarations in C#: those that an assembly has, and those that it should have.
 namespace convoke::dotnet {
 
-/// One less than .NET's `CallingConvention`, which is also how signatures number them.
-enum class CallingConvention : std::uint8_t { winapi, c_decl, std_call, this_call, fast_call };
+/// As signatures number them. Unspecified is .NET's `Winapi`, the platform's default. Only x86-32 heeds the others.
+inline constexpr std::array numbered_conventions{Convention::unspecified, Convention::x86_cdecl,
+                                                 Convention::x86_stdcall, Convention::x86_thiscall,
+                                                 Convention::x86_fastcall};
 
-/// What follows `CallConv` in the name of a modifier.
-inline constexpr auto modifier_names =
-    std::to_array<std::string_view>({"", "Cdecl", "Stdcall", "Thiscall", "Fastcall"});
+/// From a `CallingConvention`, which is one more. 0 is the default.
+Convention convention_numbered(std::uint32_t number);
 
-/// From .NET's own number. 0 is the default.
-CallingConvention convention_numbered(std::uint32_t number);
-/// From the name of a member of that enum: `StdCall`.
-std::optional<CallingConvention> convention_named(std::string_view name);
+/// What follows `CallConv` in the name of a modifier: `Stdcall`.
+std::string modifier_of(Convention convention);
 
 struct CallStyle {
-    CallingConvention convention = CallingConvention::winapi;
+    Convention convention = Convention::unspecified;
     /// `CallConvMemberFunction`.
     bool is_member = false;
     /// `__arglist`.

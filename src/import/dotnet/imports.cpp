@@ -35,13 +35,7 @@ bool is_generated_from(std::span<const Slot> generated, std::span<const Slot> wr
 class ImportReader {
 public:
     ImportReader(const Module& module, References& references, const Target& target)
-        : module_(module),
-          tables_(module.tables()),
-          marshaller_(std::make_shared<Marshaller>(references, target)),
-          is_raw_(disables_marshalling(module)),
-          is_for_framework_(is_for_framework(module)),
-          // Mono looks for `A` and `W` on every system. .NET stopped that with version 5.
-          probes_suffix_(target.system == System::windows || is_for_framework_ || module.references("netstandard")) {
+        : module_(module), tables_(module.tables()), marshaller_(std::make_shared<Marshaller>(references, target)) {
         for (Token method{Table::method_def, 1}; method.row <= tables_.rows(method.table); ++method.row) {
             if (module.attribute(method, "LibraryImportAttribute") && !module.detail(Table::impl_map, method)) {
                 wrappers_.emplace(std::pair(owner_of(method), tables_.string(method, column::method_def::name)),
@@ -82,11 +76,12 @@ private:
         function.target = marshaller_->target();
         function.storage = marshaller_;
         import.owner = module_.full_name(owner_of(method));
-        import.has_clong = !is_for_framework_ && !module_.references("netstandard");
 
         const bool is_wide = marshaller_->is_wide(charset_of(flags));
         import.probes = {syntax.entry_point};
-        if ((flags & exact_spelling) == 0 && probes_suffix_) {
+        // Mono looks for `A` and `W` on every system. .NET stopped that with version 5.
+        if ((flags & exact_spelling) == 0 &&
+            (function.target.system == System::windows || module_.runs_on_framework())) {
             import.probes.insert(is_wide ? import.probes.begin() : import.probes.end(),
                                  syntax.entry_point + (is_wide ? "W" : "A"));
         }
@@ -100,9 +95,8 @@ private:
 
     void declare(Method& import, Token method, std::uint32_t flags) {
         Syntax& syntax = import.syntax;
-        NativeCall call{slots_of(module_, method), {is_raw_, marshaller_->is_wide(charset_of(flags))}};
-        call.style = style_of(method, flags);
-        call.is_for_framework = is_for_framework_;
+        NativeCall call{slots_of(module_, method), marshaller_->rules_of(module_, charset_of(flags)),
+                        style_of(method, flags)};
         syntax.style = call.style;
 
         const Token wrapper = take_wrapper(method, call.slots);
@@ -130,8 +124,8 @@ private:
         const ManagedType signature = method_type(module_, method);
         CallStyle style{convention_numbered(flags >> 8 & 7)};
         style.is_variadic = signature.call_kind == CallKind::vararg;
-        if (style.convention != CallingConvention::winapi) return style;
-        if (style.is_variadic) style.convention = CallingConvention::c_decl;
+        if (style.convention != Convention::unspecified) return style;
+        if (style.is_variadic) style.convention = Convention::x86_cdecl;
         apply_modifiers(style, signature.parts[0].modifiers);
         if (const auto attribute = module_.attribute(method, "UnmanagedCallConvAttribute")) {
             const std::vector<std::string_view> names = named_arguments(*attribute)["CallConvs"].texts;
@@ -187,9 +181,6 @@ private:
     const Module& module_;
     const Tables& tables_;
     std::shared_ptr<Marshaller> marshaller_;
-    bool is_raw_;
-    bool is_for_framework_;
-    bool probes_suffix_;
     /// Methods whose bodies the LibraryImport generator wrote, by class and name.
     std::multimap<std::pair<Token, std::string_view>, Token> wrappers_;
 };

@@ -15,7 +15,6 @@ struct Method {
     Syntax syntax{};
     /// The names that the runtime looks up, in order, before any `_` and `@N`.
     std::vector<std::string> probes{};
-    bool has_clong = true;
 };
 
 /// Every import of the module, in its order. Throws Malformed; a type that is unknown is the function's `error`.

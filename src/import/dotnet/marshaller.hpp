@@ -17,8 +17,8 @@ struct Rules {
     bool is_raw = false;
     /// Text is UTF-16.
     bool is_wide = false;
-    /// Mono may be the runtime, and it lays some fields out in its own way.
-    bool may_be_mono = false;
+    /// The assembly is for .NET Framework or Mono.
+    bool is_for_framework = false;
 };
 
 /// .NET's `CharSet`.
@@ -41,8 +41,6 @@ struct NativeCall {
     std::vector<Slot> slots{};
     Rules rules{};
     CallStyle style{};
-    /// The assembly is for .NET Framework or Mono.
-    bool is_for_framework = false;
 };
 
 /// Turns managed types into what the runtime hands to native code on one target.
@@ -52,6 +50,11 @@ public:
     Marshaller(References& references, const Target& target) : references_(references), target_(target) {}
 
     [[nodiscard]] const Target& target() const { return target_; }
+    /// For the calls that a module declares.
+    [[nodiscard]] Rules rules_of(const Module& module, CharSet set) const {
+        return {module.has_assembly_attribute("DisableRuntimeMarshallingAttribute"), is_wide(set),
+                module.is_for_framework()};
+    }
     [[nodiscard]] bool is_wide(CharSet set) const {
         return set == CharSet::unicode || (set == CharSet::automatic && target_.system == System::windows);
     }
@@ -66,6 +69,11 @@ private:
     enum class Use : std::uint8_t { argument, field, element };
     enum class ClassKind : std::uint8_t { unknown, handle, delegate, layout, opaque };
 
+    /// Mono lays some fields out in its own way.
+    [[nodiscard]] bool may_be_mono(Rules rules) const {
+        return rules.is_for_framework && target_.system != System::windows;
+    }
+
     // values.cpp
     const Type* convert(const ManagedType& type, MarshalAs marshal, Rules rules, Use use);
     const Type* primitive(const ManagedType& type, NativeType native, Rules rules);
@@ -73,7 +81,6 @@ private:
     const Type* array(const ManagedType& type, MarshalAs marshal, Rules rules, Use use);
     const Type* object(const ManagedType& type, MarshalAs marshal, Rules rules, Use use);
     const Type* value_type(const ManagedType& type, Rules rules, Use use);
-    const Type* framework_type(const ManagedType& type, Rules rules, Use use);
     ClassKind classify(const ManagedType& type);
 
     const Type* keep(Type type, TypeOrigin origin);
@@ -92,6 +99,7 @@ private:
     // calls.cpp
     const Type* delegate(const ManagedType& type);
     const Type* function_pointer(const ManagedType& type, Rules rules);
+    const Declaration* callback(const ManagedType& type, const NativeCall& call);
     const Type* as_written(const Type* native, const Slot& written);
     void set_convention(Signature& signature, const NativeCall& call) const;
 
@@ -110,9 +118,6 @@ std::string identity_of(const ManagedType& type);
 
 /// Of a TypeDef's flags: 0 for `LayoutKind.Auto`, 1 for `Sequential`, 2 for `Explicit`.
 constexpr std::uint32_t layout_kind(std::uint32_t flags) { return flags >> 3 & 3; }
-
-bool disables_marshalling(const Module& module);
-bool is_for_framework(const Module& module);
 
 /// Takes the convention from the names of `CallConv` classes.
 void apply_modifiers(CallStyle& style, std::span<const std::string> names);

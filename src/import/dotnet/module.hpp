@@ -31,6 +31,10 @@ public:
         return attribute({Table::assembly, 1}, name).has_value();
     }
     [[nodiscard]] bool references(std::string_view assembly) const;
+    /// For .NET Framework or Mono.
+    [[nodiscard]] bool is_for_framework() const { return references("mscorlib"); }
+    /// Those two may run it, though later runtimes may too.
+    [[nodiscard]] bool runs_on_framework() const { return is_for_framework() || references("netstandard"); }
 
 private:
     std::shared_ptr<const void> owner_;
@@ -63,6 +67,9 @@ private:
     std::vector<std::filesystem::path> places_;
     std::map<std::string, std::unique_ptr<Module>, std::less<>> modules_;
 };
+
+/// The metadata inside a PE file, or nothing when the file is no PE file or has no CLI header. Throws Malformed.
+std::optional<std::string_view> find_metadata(std::string_view file);
 
 /// Null when the file cannot be read or is no assembly. Throws Malformed.
 std::unique_ptr<Module> open_module(const std::filesystem::path& path);

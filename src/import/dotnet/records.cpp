@@ -130,8 +130,7 @@ const Type* Marshaller::record(const ManagedType& type, Definition definition, b
     const std::size_t base_count = fields.size();
     const std::uint32_t base_size = end;
 
-    const Rules rules{is_raw, is_wide(charset_of_type(flags)),
-                      target_.system != System::windows && is_for_framework(module)};
+    const Rules rules{is_raw, is_wide(charset_of_type(flags)), module.is_for_framework()};
     std::optional<Cursor> inline_array = module.attribute(definition.type, "InlineArrayAttribute");
     for (const Token field : tables.list(definition.type, column::type_def::fields)) {
         if (is_static(tables, field)) continue;
@@ -156,7 +155,7 @@ const Type* Marshaller::record(const ManagedType& type, Definition definition, b
               offset);
     }
     const auto is_less_aligned = [&](const Field& field) { return field.align < fields[0].align; };
-    if (rules.may_be_mono && base_count != 0 && std::all_of(fields.begin() + 1, fields.end(), is_less_aligned)) {
+    if (may_be_mono(rules) && base_count != 0 && std::all_of(fields.begin() + 1, fields.end(), is_less_aligned)) {
         throw Unknown(format("runtimes differ on whether '{}' has the alignment of its base", name));
     }
     // A derived class's Size comes on top of its base.
@@ -164,7 +163,7 @@ const Type* Marshaller::record(const ManagedType& type, Definition definition, b
         stated_size != 0 ? std::max(checked_size(std::uint64_t{base_size} + stated_size, name), end) : 0;
     const Type* sealed = seal(std::move(fields), size, kind == explicit_layout || stated_size != 0, name);
     // Mono rounds such a size up.
-    if (rules.may_be_mono && sealed->size % sealed->align != 0) {
+    if (may_be_mono(rules) && sealed->size % sealed->align != 0) {
         throw Unknown(format("runtimes differ on '{}', whose Size is no multiple of its alignment", name));
     }
     return sealed;

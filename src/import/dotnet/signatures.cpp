@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "import/dotnet/csharp.hpp"
 #include "model/limits.hpp"
 
 namespace convoke::dotnet {
@@ -118,12 +119,13 @@ std::string spell_all(std::span<const ManagedType> types) {
 }
 
 std::string spell_function_pointer(const ManagedType& type) {
-    constexpr auto kinds = std::to_array<std::string_view>(
-        {"", " unmanaged[Cdecl]", " unmanaged[Stdcall]", " unmanaged[Thiscall]", " unmanaged[Fastcall]"});
     const auto kind = static_cast<std::size_t>(type.call_kind);
+    std::string keywords = kind == 0 ? "" : " unmanaged";
+    if (kind != 0 && kind < numbered_conventions.size())
+        keywords += "[" + modifier_of(numbered_conventions[kind]) + "]";
     const std::string parameters = spell_all(std::span(type.parts).subspan(1));
-    return fmt::format("delegate*{}<{}{}{}>", kind < kinds.size() ? kinds[kind] : " unmanaged", parameters,
-                       parameters.empty() ? "" : ", ", spell(type.parts[0]));
+    return fmt::format("delegate*{}<{}{}{}>", keywords, parameters, parameters.empty() ? "" : ", ",
+                       spell(type.parts[0]));
 }
 
 }  // namespace

@@ -180,7 +180,7 @@ const Type* Marshaller::array(const ManagedType& type, MarshalAs marshal, Rules 
     const auto element = [=, this] {
         const Type* stated = convert(type.parts[0], {marshal.element}, rules, Use::element);
         // Mono lays the array out without regard to ArraySubType.
-        if (rules.may_be_mono && convert(type.parts[0], {}, rules, Use::element)->size != stated->size)
+        if (may_be_mono(rules) && convert(type.parts[0], {}, rules, Use::element)->size != stated->size)
             refuse(type, marshal);
         return stated;
     };
@@ -238,16 +238,11 @@ const Type* Marshaller::object(const ManagedType& type, MarshalAs marshal, Rules
     }
 }
 
+/// Knows the types that the runtime treats specially, and those that bindings often take from the framework.
 const Type* Marshaller::value_type(const ManagedType& type, Rules rules, Use use) {
-    const Type* known = framework_type(type, rules, use);
-    return known != nullptr ? known : defined_type(type, rules.is_raw);
-}
-
-/// The types that the runtime treats specially, and those that bindings often take from the framework.
-const Type* Marshaller::framework_type(const ManagedType& type, Rules rules, Use use) {
     using enum Kind;
     const std::string full = type.full_name();
-    if (!full.starts_with("System.")) return nullptr;
+    if (!full.starts_with("System.")) return defined_type(type, rules.is_raw);
     const std::string name = spell(type);
     const auto is = [&](auto... names) { return ((full == names) || ...); };
     const auto is_interop = [&](auto... names) {
@@ -286,7 +281,7 @@ const Type* Marshaller::framework_type(const ManagedType& type, Rules rules, Use
         full.starts_with("System.Runtime.Intrinsics.") || is_interop("HandleRef", "ArrayWithOffset")) {
         throw Unknown(format("Convoke has no rule for marshalling '{}' here", full));
     }
-    return nullptr;
+    return defined_type(type, rules.is_raw);
 }
 
 }  // namespace convoke::dotnet
