@@ -8,7 +8,7 @@
 #include "commands/inspect/show.hpp"
 #include "commands/run/run.hpp"
 #include "commands/symbol/symbol.hpp"
-#include "commands/why/show.hpp"
+#include "commands/why/why.hpp"
 #include "common/input_error.hpp"
 #include "common/text_file.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include "common/input_error.hpp"
 #include "declaration/keywords.hpp"
 
 namespace convoke {
@@ -10,14 +9,7 @@ namespace {
 
 using llvm::StringRef;
 
-std::string replaced(StringRef text, StringRef from, StringRef to) {
-    std::string result;
-    for (std::size_t at = text.find(from); at != text.npos; at = text.find(from)) {
-        result.append(text.take_front(at)).append(to);
-        text = text.substr(at + from.size());
-    }
-    return result.append(text);
-}
+std::string replaced(StringRef text, StringRef from, StringRef to) { return llvm::join(llvm::split(text, from), to); }
 
 std::string without_tags(StringRef text) {
     std::string result;

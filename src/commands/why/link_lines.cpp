@@ -1,9 +1,9 @@
-#include "commands/why/link_lines.hpp"
-
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <array>
+
+#include "commands/why/link_log.hpp"
 
 namespace convoke {
 namespace {
@@ -62,8 +62,6 @@ std::size_t characters_in(StringRef text) {
     return static_cast<std::size_t>(llvm::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
 }
 
-bool is_ascii(StringRef text) { return llvm::isASCII(text); }
-
 class Joiner {
 public:
     explicit Joiner(std::string_view log) : text_(plain_text(log)) {
@@ -95,7 +93,7 @@ private:
     /// Whether the line ends where the console does, so that a word may have been cut.
     [[nodiscard]] bool is_full(StringRef line) const {
         // Ideographs take two columns, and the bytes of an old code page cannot be counted.
-        if (!is_ascii(line)) return line.size() >= min_width;
+        if (!llvm::isASCII(line)) return line.size() >= min_width;
         const std::size_t length = std::min(line.size(), lengths_.size() - 1);
         const bool is_longest = std::all_of(lengths_.begin() + static_cast<std::ptrdiff_t>(length) + 1, lengths_.end(),
                                             [](std::size_t n) { return n == 0; });
@@ -132,14 +130,15 @@ private:
         // The message makes sense as it is, so the next line must look like nothing else but its tail.
         const bool is_open_ended = so_far->linker == Linker::microsoft || so_far->linker == Linker::lld ||
                                    so_far->kind == LinkMessage::Kind::fixed_up;
-        if (!is_open_ended || last.size() < min_width || (next.size() > width + 1 && is_ascii(next)))
+        if (!is_open_ended || last.size() < min_width || (next.size() > width + 1 && llvm::isASCII(next)))
             return std::nullopt;
         const StringRef word = next.split(' ').first;
-        const bool is_tail = next.contains(" referenced in") || next.contains("(?") || meets_at_word(text, next) ||
-                             (!word.empty() && is_full(last) && !next.contains(": ") &&
-                              (llvm::all_of(word, is_symbol_character) || !is_ascii(word) || word.ends_with("\"")) &&
-                              (word == next || next.ends_with("proj]") ||
-                               lengths_[std::min(characters_in(last), lengths_.size() - 1)] > 1 || !is_ascii(next)));
+        const bool is_tail =
+            next.contains(" referenced in") || next.contains("(?") || meets_at_word(text, next) ||
+            (!word.empty() && is_full(last) && !next.contains(": ") &&
+             (llvm::all_of(word, is_symbol_character) || !llvm::isASCII(word) || word.ends_with("\"")) &&
+             (word == next || next.ends_with("proj]") ||
+              lengths_[std::min(characters_in(last), lengths_.size() - 1)] > 1 || !llvm::isASCII(next)));
         return is_tail ? std::optional(joined) : std::nullopt;
     }
 

@@ -5,8 +5,6 @@
 #include <map>
 #include <tuple>
 
-#include "commands/why/link_lines.hpp"
-
 namespace convoke {
 namespace {
 
@@ -14,6 +12,9 @@ using llvm::StringRef;
 using MessageKind = LinkMessage::Kind;
 
 constexpr std::size_t max_hints = 16;
+
+/// The file in `/usr/bin/ld: main.o`.
+std::string after_colons(StringRef text) { return (text.contains(": ") ? text.rsplit(": ").second : text).str(); }
 
 /// Reads what the lines after a message add to it.
 class Sequel {
@@ -25,8 +26,7 @@ public:
         if (line.contains(">>> ")) {
             read_lld(line.split(">>> ").second.trim());
         } else if (message_.kind == MessageKind::indirect && line.contains(": error adding symbols: DSO missing")) {
-            const StringRef before = line.split(": error adding").first;
-            message_.hints = {{message_.symbol, (before.contains(": ") ? before.rsplit(": ").second : before).str()}};
+            message_.hints = {{message_.symbol, after_colons(line.split(": error adding").first)}};
         } else if (message_.linker == Linker::apple) {
             read_apple(line.trim());
         } else if (message_.linker == Linker::microsoft) {
@@ -143,7 +143,7 @@ std::vector<LinkMessage> read_link_log(std::string_view log) {
         std::optional<LinkMessage> message = read_message(line);
         if (!message) {
             const StringRef place = line.take_front(line.find_insensitive(": in function "));
-            if (place.size() < line.size()) object = place.contains(": ") ? place.rsplit(": ").second : place;
+            if (place.size() < line.size()) object = after_colons(place);
             if (sequel) sequel->read(line);
             continue;
         }

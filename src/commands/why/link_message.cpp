@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "commands/why/link_lines.hpp"
+#include "commands/why/link_log.hpp"
 
 namespace convoke {
 namespace {
@@ -79,11 +79,10 @@ LinkMessage read_gnu(StringRef line, std::size_t phrase) {
     if (sentence.consume_front("undefined reference to symbol ")) message.kind = MessageKind::indirect;
     // lld has no quotes, and names the option that would silence it.
     const std::size_t option = sentence.find(" [--no-allow");
-    message.symbol = (option != sentence.npos ? after(sentence.take_front(option), "reference to ")
-                                              : between_quotes(sentence.split("' [").first.size() < sentence.size()
-                                                                   ? sentence.take_front(sentence.find("' [") + 1)
-                                                                   : sentence))
-                         .str();
+    if (const std::size_t end = sentence.find("' ["); option == sentence.npos && end != sentence.npos)
+        sentence = sentence.take_front(end + 1);
+    message.symbol =
+        option != sentence.npos ? after(sentence.take_front(option), "reference to ") : between_quotes(sentence);
     StringRef place = before;
     if (!place.consume_back(": error")) place.consume_back(": warning");
     place = last_part(place);

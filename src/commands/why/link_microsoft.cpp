@@ -3,7 +3,9 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "commands/why/link_lines.hpp"
+#include <array>
+
+#include "commands/why/link_log.hpp"
 #include "symbols/name.hpp"
 
 namespace convoke {
@@ -20,36 +22,34 @@ std::string skeleton_of(StringRef word) {
     return letters;
 }
 
+StringRef first_word(StringRef text) { return llvm::getToken(text, " \t").first; }
+StringRef after_word(StringRef text) { return llvm::getToken(text, " \t").second.ltrim(" \t"); }
+
 /// Drops the sentence before the symbol.
 StringRef skip_prose(StringRef text) {
     // In Traditional Chinese the caller may come first.
     if (const std::size_t at = text.find("外部符號"); at != text.npos)
         return text.substr(at + StringRef("外部符號").size()).ltrim(' ');
     // The word for "symbol", then what may stand between it and the name.
-    const auto is_noun = [](const std::string& word) {
-        return llvm::is_contained({"symbol", "symbole", "smbolo", "simbolo", "sembol"}, word);
-    };
-    const auto is_adjective = [](const std::string& word) {
-        return llvm::is_contained({"externe", "non", "rsolu", "resolu", "externo", "esterno", "no", "nao", "resolvido",
-                                   "indefinido", "zewntrzny", "zewnetrzny"},
-                                  word);
-    };
+    constexpr std::array nouns{"symbol", "symbole", "smbolo", "simbolo", "sembol"};
+    constexpr std::array adjectives{"externe", "non", "rsolu",     "resolu",     "externo",   "esterno",
+                                    "no",      "nao", "resolvido", "indefinido", "zewntrzny", "zewnetrzny"};
     text = text.ltrim(" :\t");
     StringRef rest = text;
     for (int i = 0; i < 7 && !rest.empty() && !rest.starts_with("\""); ++i) {
-        const auto [word, after] = llvm::getToken(rest, " \t");
-        rest = after.ltrim(" \t");
+        const StringRef word = first_word(rest);
+        rest = after_word(rest);
         if (word.contains('_') || word.contains('@')) break;
-        if (!is_noun(skeleton_of(word))) continue;
+        if (!llvm::is_contained(nouns, skeleton_of(word))) continue;
         // In English nothing does, so a function may be called `no`.
-        while (is_adjective(skeleton_of(llvm::getToken(rest, " \t").first)) && !text.starts_with("unresolved")) {
-            rest = llvm::getToken(rest, " \t").second.ltrim(" \t");
+        while (llvm::is_contained(adjectives, skeleton_of(first_word(rest))) && !text.starts_with("unresolved")) {
+            rest = after_word(rest);
         }
         return rest;
     }
     // Another script, or what a wrong code page has left of it.
-    for (rest = text; !rest.empty(); rest = llvm::getToken(rest, " \t").second.ltrim(" \t")) {
-        const StringRef word = llvm::getToken(rest, " \t").first;
+    for (rest = text; !rest.empty(); rest = after_word(rest)) {
+        const StringRef word = first_word(rest);
         const bool starts_name =
             word.front() == '"' ||
             (is_symbol_character(word.front()) && !word.starts_with("???") && word.find_first_not_of('?') != word.npos);

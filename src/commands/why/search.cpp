@@ -151,9 +151,8 @@ private:
                               .is_function = symbol.is_function};
         if (!member.target) definition.platform = {definition.platform.family, "another"};
         const auto same = by_source_.find(without_library_marks(definition.parts.name));
-        if (same != by_source_.end() && symbol.is_export_name && symbol.is_function)
-            read_code(binary, symbol, definition);
         if (same != by_source_.end()) {
+            if (symbol.is_export_name && symbol.is_function) read_code(binary, symbol, definition);
             for (Wanted* wanted : same->second) add(*wanted, definition);
         }
         const auto namesakes = by_key_.find(last_identifier(definition.parts.name));
@@ -187,31 +186,24 @@ private:
     llvm::StringMap<std::size_t> offered_;
 };
 
-/// The targets whose decoration a name in the log may have.
-std::vector<Target> decorations_for(const Platform& platform) {
-    std::vector<Target> found;
-    for (const std::string_view name :
-         {"x86_64-linux-gnu", "i686-windows-gnu", "x86_64-windows-gnu", "arm64-apple-macos"}) {
-        const Target& target = *find_target(name);
-        const Platform own = platform_of(target);
-        if (!platform.contradicts({own.family, {}, own.family == Family::windows ? own.pointer_size : 0}))
-            found.push_back(target);
-    }
-    return found;
-}
-
-void add_readings(std::vector<WantedName>& names, const std::string& text, const LinkMessage& message) {
+std::vector<WantedName> readings_of(const std::string& text, const LinkMessage& message) {
+    std::vector<WantedName> names;
     if (is_declaration(text)) {
+        const auto has = [&](StringRef part) { return StringRef(text).contains(part); };
+        const bool is_typed_data = !has("(") && has(" ") && !has(" for ");
         const bool is_microsoft =
-            message.linker == Linker::microsoft || StringRef(text).contains("__cdecl") ||
-            StringRef(text).contains("call ") ||
-            (message.platform.family == Family::windows && message.linker == Linker::lld &&
-             !StringRef(text).contains('(') && StringRef(text).contains(' ') && !StringRef(text).contains(" for "));
+            message.linker == Linker::microsoft || has("__cdecl") || has("call ") ||
+            (message.platform.family == Family::windows && message.linker == Linker::lld && is_typed_data);
         names.push_back({read_declaration(text, is_microsoft ? Scheme::microsoft : Scheme::itanium), message.platform});
         if (names.back().parts.argument_bytes) names.back().platform.complete({Family::windows, "x86-32", 4});
-        return;
+        return names;
     }
-    for (const Target& target : decorations_for(message.platform)) {
+    // One target for each way to decorate names.
+    for (const char* triple : {"x86_64-linux-gnu", "i686-windows-gnu", "x86_64-windows-gnu", "arm64-apple-macos"}) {
+        const Target& target = *find_target(triple);
+        const Family family = platform_of(target).family;
+        const std::uint32_t pointer_size = family == Family::windows ? target.pointer_size() : 0;
+        if (message.platform.contradicts({family, {}, pointer_size})) continue;
         // GNU ld drops the target's underscore from what it prints, and so does lld for Apple's when it demangles.
         const bool is_dropped =
             ((message.linker == Linker::gnu || (message.is_undecorated && !text.starts_with('_'))) &&
@@ -219,22 +211,20 @@ void add_readings(std::vector<WantedName>& names, const std::string& text, const
             (target.system == System::apple && message.linker == Linker::lld && !text.starts_with('_'));
         const std::string symbol = is_dropped ? "_" + text : text;
         WantedName name{read_symbol(symbol, target), message.platform};
-        const bool has_count = !symbol.starts_with('?') && symbol.find('@') != symbol.npos &&
-                               llvm::isDigit(symbol.back()) &&
-                               llvm::all_of(StringRef(symbol).rsplit('@').second, llvm::isDigit);
+        const StringRef count = StringRef(symbol).rsplit('@').second;
+        const bool has_count = !symbol.starts_with('?') && !count.empty() && llvm::all_of(count, llvm::isDigit);
         const bool needs_prefix =
             (target.is_win32() || target.system == System::apple) && name.parts.scheme == Scheme::c;
         if ((has_count && !name.parts.argument_bytes) || (needs_prefix && name.parts.name == name.parts.symbol))
             continue;
         if (target.system == System::apple && message.linker == Linker::gnu) continue;
         if (target.system != System::windows && symbol.starts_with("__imp_")) continue;
-        const Platform own = platform_of(target);
-        name.platform.complete(
-            {own.family, target.is_win32() ? own.processor : "", own.family == Family::windows ? own.pointer_size : 0});
+        name.platform.complete({family, target.is_win32() ? "x86-32" : "", pointer_size});
         if (name.parts.pointer_size == 0 || name.parts.pointer_size == target.pointer_size())
             names.push_back(std::move(name));
     }
     if (names.empty()) names.push_back({{.symbol = text, .name = text}, message.platform});
+    return names;
 }
 
 }  // namespace
@@ -262,20 +252,15 @@ std::string_view last_identifier(std::string_view source) {
 }
 
 Wanted wanted_by(const LinkMessage& message) {
-    Wanted wanted{.message = &message};
-    add_readings(wanted.names, message.symbol, message);
+    Wanted wanted{&message, readings_of(message.symbol, message)};
     for (WantedName& name : wanted.names) name.parts.is_import |= message.is_import;
     // Where the name's end is not marked, each beginning may be it.
     constexpr std::size_t longest_run = 128;
     for (std::size_t size = std::min(message.symbol.size(), longest_run); message.may_run_on && size-- > 2;) {
-        std::vector<WantedName> shorter;
-        add_readings(shorter, message.symbol.substr(0, size), message);
-        wanted.names.insert(wanted.names.end(), shorter.begin(), shorter.end());
+        llvm::append_range(wanted.names, readings_of(message.symbol.substr(0, size), message));
     }
     for (const LinkerHint& hint : message.hints) {
-        std::vector<WantedName> readings;
-        add_readings(readings, hint.symbol, message);
-        for (WantedName& reading : readings) {
+        for (WantedName& reading : readings_of(hint.symbol, message)) {
             wanted.definitions.push_back(
                 {.parts = std::move(reading.parts),
                  .symbol = hint.symbol,

@@ -1,7 +1,6 @@
-#include "commands/why/show.hpp"
-
 #include <fmt/format.h>
 
+#include "commands/why/why.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <set>
 
 #include "commands/why/words.hpp"
@@ -9,10 +10,10 @@
 namespace convoke {
 namespace {
 
-using enum NameDifference;
+using enum Distance;
 
 /// For a DLL's export that has no decoration: what its `ret N` says against the name that is wanted.
-NameDifference compare_with_code(const SymbolName& wanted, const Definition& found) {
+Distance compare_with_code(const SymbolName& wanted, const Definition& found) {
     if (!found.callee_pops) return none;
     const std::uint32_t pops = *found.callee_pops;
     if (!wanted.argument_bytes) return pops != 0 && wanted.scheme == Scheme::c ? convention : none;
@@ -24,7 +25,7 @@ NameDifference compare_with_code(const SymbolName& wanted, const Definition& fou
     return pops == bytes || pops == bytes + 4 ? none : parameters;
 }
 
-NameDifference compare_names(const SymbolName& wanted, const Definition& found) {
+Distance compare_names(const SymbolName& wanted, const Definition& found) {
     const SymbolName& parts = found.parts;
     if (wanted.scheme != parts.scheme)
         return wanted.scheme == Scheme::c || parts.scheme == Scheme::c ? language : compiler;
@@ -53,14 +54,14 @@ bool have_one_name(const SymbolName& a, const SymbolName& b) {
     return is_within(a, b) || is_within(b, a);
 }
 
-NameDifference difference_between(const WantedName& wanted, const Definition& found) {
+Distance distance_between(const WantedName& wanted, const Definition& found) {
     if (!have_one_name(wanted.parts, found.parts)) return scope;
     const bool is_linked = found.kind == FileKind::shared_library || found.kind == FileKind::executable || !found.kind;
     const bool is_exported = found.visibility == Visibility::exported;
     if (found.is_refused || wanted.platform.contradicts(found.platform)) return is_exported ? architecture : scope;
-    const NameDifference difference = compare_names(wanted.parts, found);
-    if (!is_exported) return difference != none ? scope : is_linked ? hidden_in_library : is_static;
-    if (difference != none || is_linked) return difference;
+    const Distance distance = compare_names(wanted.parts, found);
+    if (!is_exported) return distance != none ? scope : is_linked ? hidden_in_library : is_static;
+    if (distance != none || is_linked) return distance;
     if (wanted.parts.is_import && !found.parts.is_import) return wants_import;
     return found.parts.is_import && !wanted.parts.is_import ? needs_import : none;
 }
@@ -68,25 +69,25 @@ NameDifference difference_between(const WantedName& wanted, const Definition& fo
 std::vector<Match> matches_of(const Wanted& wanted) {
     std::vector<Match> matches;
     for (const Definition& definition : wanted.definitions) {
-        Match best{.difference = scope, .name = &wanted.names.front(), .definition = &definition};
+        Match best{.distance = scope, .name = &wanted.names.front(), .definition = &definition};
         for (const WantedName& name : wanted.names) {
-            const NameDifference difference = difference_between(name, definition);
-            if (difference < best.difference) best = {difference, &name, &definition};
+            const Distance distance = distance_between(name, definition);
+            if (distance < best.distance) best = {distance, &name, &definition};
         }
         matches.push_back(best);
     }
     // A linked library also lists what it exports among its own symbols, and another library's private copy does not
     // matter.
     const bool is_offered = std::ranges::any_of(matches, [](const Match& match) {
-        return match.difference != hidden_in_library && match.difference <= language &&
-               (match.definition->kind != FileKind::object || match.difference > needs_import);
+        return match.distance != hidden_in_library && match.distance <= language &&
+               (match.definition->kind != FileKind::object || match.distance > needs_import);
     });
     for (Match& match : matches) {
-        if (is_offered && match.difference == hidden_in_library) match.difference = is_static;
+        if (is_offered && match.distance == hidden_in_library) match.distance = is_static;
     }
     // An import library is what a Windows link takes, and a file says more than a hint.
     const auto rank = [](const Match& match) {
-        return std::tuple(match.difference, !match.definition->kind, match.definition->kind != FileKind::import_library,
+        return std::tuple(match.distance, !match.definition->kind, match.definition->kind != FileKind::import_library,
                           match.definition->parts.is_import != match.name->parts.is_import);
     };
     std::ranges::stable_sort(matches, {}, rank);
@@ -95,11 +96,11 @@ std::vector<Match> matches_of(const Wanted& wanted) {
 
 void note_others(std::span<const Match> matches, LinkError& error) {
     constexpr std::size_t most = 3;
-    std::set<std::string> seen{matches.front().difference == scope ? "" : matches.front().definition->parts.symbol};
+    std::set<std::string> seen{matches.front().distance == scope ? "" : matches.front().definition->parts.symbol};
     for (const Match& match : matches) {
         const Definition& other = *match.definition;
         const bool is_alternative =
-            match.difference == parameters || (match.difference == scope && matches.front().difference == scope);
+            match.distance == parameters || (match.distance == scope && matches.front().distance == scope);
         if (!is_alternative || other.visibility != Visibility::exported || seen.size() > most ||
             !seen.insert(other.parts.symbol).second)
             continue;
@@ -119,25 +120,23 @@ LinkError explain_wanted(Wanted& wanted, const WhyReport& report) {
     if (message.kind == LinkMessage::Kind::fixed_up)
         std::ranges::stable_partition(
             matches, [&](const Match& match) { return match.definition->symbol == message.hints.front().symbol; });
-    const bool is_found = !matches.empty() && matches.front().difference != scope;
+    const bool is_found = !matches.empty() && matches.front().distance != scope;
     const WantedName& name = is_found ? *matches.front().name : wanted.names.front();
 
     const bool shows_import = message.is_import && !is_declaration(message.symbol);
-    LinkError error{.symbol = (shows_import ? "__imp_" : "") + message.symbol,
-                    .declaration = name.parts.declaration,
-                    .asks_for = describe_name(name.parts),
-                    .file = message.file,
-                    .line = message.line};
+    LinkError error = is_found ? explain_match(matches.front(), message) : explain_absence(name.parts, report);
+    error.symbol = (shows_import ? "__imp_" : "") + message.symbol;
+    error.declaration = name.parts.declaration;
+    error.asks_for = describe_name(name.parts);
+    error.file = message.file;
+    error.line = message.line;
     if (is_found) {
         const Definition& found = *matches.front().definition;
         error.found = found.symbol;
         error.found_declaration = found.parts.declaration;
         error.found_in = found.place;
-        explain_match(matches.front(), message, error);
-    } else {
-        explain_absence(name, report, error);
     }
-    if (!matches.empty() && matches.front().difference >= parameters) note_others(matches, error);
+    if (!matches.empty() && matches.front().distance >= parameters) note_others(matches, error);
     if (message.may_run_on && !is_found)
         error.notes.emplace_back("The Korean message runs this name into that of its caller.");
     return error;
@@ -151,19 +150,17 @@ std::string base_name(std::string_view path) {
 /// A skipped file matters only if the link then failed, and no fault in a file is told twice.
 bool is_worth_telling(const LinkMessage& message, std::span<const LinkMessage> all, const std::set<std::string>& blamed,
                       bool has_unexplained) {
-    if (message.kind == LinkMessage::Kind::missing_library) {
-        return std::ranges::none_of(all, [&](const LinkMessage& other) {
-            return other.kind == LinkMessage::Kind::skipped_file &&
-                   base_name(other.file).starts_with("lib" + message.file + ".");
-        });
-    }
-    if (message.kind == LinkMessage::Kind::float_abi) return true;
+    using enum LinkMessage::Kind;
+    const auto is_skipped_library = [](const LinkMessage& file, const LinkMessage& library) {
+        return file.kind == skipped_file && library.kind == missing_library &&
+               base_name(file.file).starts_with("lib" + library.file + ".");
+    };
+    if (message.kind == missing_library)
+        return std::ranges::none_of(all, [&](const LinkMessage& other) { return is_skipped_library(other, message); });
+    if (message.kind == float_abi) return true;
     if (blamed.contains(base_name(message.file))) return false;
-    return message.kind != LinkMessage::Kind::skipped_file || has_unexplained ||
-           std::ranges::any_of(all, [&](const LinkMessage& other) {
-               return other.kind == LinkMessage::Kind::missing_library &&
-                      base_name(message.file).starts_with("lib" + other.file + ".");
-           });
+    return message.kind != skipped_file || has_unexplained ||
+           std::ranges::any_of(all, std::bind_front(is_skipped_library, message));
 }
 
 }  // namespace
@@ -201,8 +198,8 @@ WhyReport explain_link_log(std::string_view log, const WhyRequest& request) {
     constexpr std::size_t most_faults = 1000;
     file_faults.resize(std::min(file_faults.size(), most_faults));
     for (const LinkMessage& fault : file_faults) {
-        if (!is_worth_telling(fault, file_faults, blamed, has_unexplained)) continue;
-        explain_file_fault(fault, report.errors.emplace_back(LinkError{.file = fault.file, .line = fault.line}));
+        if (is_worth_telling(fault, file_faults, blamed, has_unexplained))
+            report.errors.push_back(explain_file_fault(fault));
     }
     std::ranges::stable_sort(report.errors, {}, &LinkError::line);
     return report;

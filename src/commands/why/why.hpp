@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <functional>
 
 #include "binary/binary.hpp"
 #include "commands/why/link_log.hpp"
+#include "report/answer.hpp"
 
 namespace convoke {
 
@@ -28,6 +28,12 @@ constexpr std::string_view name_of(Cause cause) {
 
 /// One complaint of the linker, explained.
 struct LinkError {
+    Cause cause = Cause::unknown;
+    /// Sentences.
+    std::string message{};
+    std::string fix{};
+    std::vector<std::string> notes{};
+
     /// As the log has it. Empty for a fault in a whole file.
     std::string symbol{};
     /// Empty for a C name.
@@ -38,15 +44,10 @@ struct LinkError {
     std::string file{};
     std::size_t line = 0;
 
-    Cause cause = Cause::unknown;
     /// The symbol that was meant, what it declares, and its file. Empty when there is none.
     std::string found{};
     std::string found_declaration{};
     std::string found_in{};
-    /// Sentences.
-    std::string message{};
-    std::string fix{};
-    std::vector<std::string> notes{};
 };
 
 struct WhyRequest {
@@ -67,5 +68,7 @@ struct WhyReport {
 
 /// Throws InputError or BinaryError for an `against` that cannot be read.
 WhyReport explain_link_log(std::string_view log, const WhyRequest& request);
+
+Answer answer_why(std::string_view log, const WhyRequest& request, const OutputForm& form);
 
 }  // namespace convoke

@@ -4,8 +4,8 @@
 
 namespace convoke {
 
-/// How a definition differs from the name that is wanted. The more telling ones come first.
-enum class NameDifference : std::uint8_t {
+/// How far a definition is from the name that is wanted. The more telling ones come first.
+enum class Distance : std::uint8_t {
     hidden_in_library,
     none,
     /// One side has `__imp_` and the other cannot supply it.
@@ -23,7 +23,7 @@ enum class NameDifference : std::uint8_t {
 };
 
 struct Match {
-    NameDifference difference = NameDifference::scope;
+    Distance distance = Distance::scope;
     const WantedName* name = nullptr;
     const Definition* definition = nullptr;
 };
@@ -31,9 +31,9 @@ struct Match {
 /// "the stdcall C function sum, with 12 bytes of parameters".
 std::string describe_name(const SymbolName& parts);
 
-/// Each sets the cause, the message and the fix.
-void explain_match(const Match& match, const LinkMessage& message, LinkError& error);
-void explain_absence(const WantedName& name, const WhyReport& report, LinkError& error);
-void explain_file_fault(const LinkMessage& message, LinkError& error);
+/// Each fills in the cause, the message and the fix, and perhaps notes.
+LinkError explain_match(const Match& match, const LinkMessage& message);
+LinkError explain_absence(const SymbolName& name, const WhyReport& report);
+LinkError explain_file_fault(const LinkMessage& message);
 
 }  // namespace convoke
