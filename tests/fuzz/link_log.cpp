@@ -1,5 +1,6 @@
 // sources: src/commands/why/link_log.cpp src/commands/why/link_lines.cpp src/commands/why/link_message.cpp
-// src/commands/why/link_microsoft.cpp
+// src/commands/why/link_microsoft.cpp src/symbols/name.cpp src/symbols/itanium.cpp src/symbols/microsoft.cpp
+// src/symbols/undecorate.cpp src/lower/conventions.cpp
 #include "commands/why/link_log.hpp"
 
 #include <cstdlib>
