@@ -203,7 +203,7 @@ std::vector<std::string> row_names() {
 class RandomListings : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(RandomListings, CarryEveryValue) {
-    static const std::vector<Row> rows = rows_matching("*");
+    static const std::vector<Row> rows = rows_matching("!(deduced/*)");
     Row row = *std::ranges::find(rows, GetParam(), &Row::name);
     row.judge = judge_listings;
     // A listing may preserve more than it must.

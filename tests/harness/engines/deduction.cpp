@@ -100,10 +100,11 @@ std::string build_commands(const Target& target, const Platform& platform) {
     if (target.compiler == Compiler::clang) {
         compiler =
             fmt::format("clang++-19 --target={}{}", target.name, gxx.substr(std::min(gxx.find(' '), gxx.size())));
-        // Clang finds only a Linux compiler's libraries by itself.
+        // Clang finds only a Linux compiler's libraries by itself, and the C API's enums must have GCC's size.
         if (is_bare) {
             compiler += fmt::format(
-                R"( $({} -xc++ -E -v /dev/null 2>&1 | sed -nE 's,^ (/.*(c\+\+.*|eabi/include))$,-isystem \1,p'))", gxx);
+                R"( -fshort-enums $({} -xc++ -E -v /dev/null 2>&1 | sed -nE 's,^ (/.*(c\+\+.*|eabi/include))$,-isystem \1,p'))",
+                gxx);
         }
     }
     // With the registers that the rows' vectors need.
@@ -168,6 +169,8 @@ Row deduction_row(Row row, const Platform& platform) {
         return vector->spelling.starts_with("v64") ||
                (vector->spelling.starts_with("v32") && row.target.system == System::windows);
     });
+    // The front end does not know of -fshort-enums.
+    features.enums = row.target.system != System::bare_metal || row.target.compiler == Compiler::gcc;
     add_engine_commands(row, platform);
     row.compile = build_commands(row.target, platform);
     row.count = 24;
