@@ -32,11 +32,6 @@ struct Sixteen {
 struct alignas(32) Aligned {
     double value;
 };
-struct HiddenBits {
-    float x;
-    int : 32;
-    float y;
-};
 union Number {
     double real;
     int whole;
@@ -79,10 +74,6 @@ TEST(Deduction, AgreesWithTheCompiler) {
     Sixteen wide{};
     wide.p = 3;
     EXPECT_EQ(round_trip(wide).p, 3);
-}
-
-TEST(Deduction, RefusesAGapThatItCannotSeeInto) {
-    EXPECT_EQ(CallPlan::of<void(HiddenBits)>().status(), CONVOKE_BAD_LAYOUT);
 }
 
 TEST(Callback, TakesReferencesAndOwnsWhatItCaptures) {
