@@ -36,6 +36,8 @@ auto describe(Guess guess = Guess::first);
 
 template <typename T>
 concept is_deducible = !std::is_same_v<decltype(describe<std::remove_cv_t<T>>()), Undeducible>;
+template <typename T>
+concept is_deducible_array = std::is_bounded_array_v<T> && is_deducible<std::remove_extent_t<T>>;
 
 /// The kind of a scalar that only some compilers and targets have.
 template <typename T>
@@ -80,9 +82,10 @@ inline constexpr convoke_kind complex_kind<__complex__ double> = CONVOKE_F64;
 __extension__ template <>
 inline constexpr convoke_kind complex_kind<__complex__ long double> = long_double_kind();
 
+/// An array of no elements is no array to the traits.
 template <typename T>
 concept is_vector = !std::is_class_v<T> && !std::is_union_v<T> && !std::is_array_v<T> && !std::is_pointer_v<T> &&
-                    sizeof(T) > 0 && requires(T vector) { vector[0]; };
+                    sizeof(T) != 0 && requires(T vector) { vector[0]; };  // NOLINT(bugprone-sizeof-expression)
 
 /// Whether it shares its bytes with another member, which only [[no_unique_address]] allows.
 inline bool overlaps(const DataType::Member& member, bool is_empty, const std::vector<DataType::Member>& all) {
@@ -173,10 +176,9 @@ auto describe_class([[maybe_unused]] Guess guess) {
         return describe_opaque<T>();
     } else if constexpr (!travels_as_bytes<T> && !states_traits<T>) {
         return describe_doubtful<T>();
-    } else if constexpr (!std::is_trivially_destructible_v<T> && !is_described<T> && !states_traits<T>) {
-        // A trial of a [[clang::trivial_abi]] class would destroy an object that was never made.
-        return Undeducible{};
-    } else if constexpr (std::is_same_v<decltype(describe_members<T>(guess)), Undeducible>) {
+    } else if constexpr ((!std::is_trivially_destructible_v<T> && !is_described<T> && !states_traits<T>) ||
+                         std::is_same_v<decltype(describe_members<T>(guess)), Undeducible>) {
+        // The first is a [[clang::trivial_abi]] class, of which a trial would destroy an object that was never made.
         return Undeducible{};
     } else {
         unsigned traits = traits_of<T>();
@@ -233,9 +235,7 @@ auto describe([[maybe_unused]] Guess guess) {
     } else if constexpr (is_vector<T>) {
         using Lane = std::remove_cvref_t<decltype(std::declval<T&>()[0])>;
         return DataType::vector_of(scalar_kind<Lane>(), sizeof(T) / sizeof(Lane));
-    } else if constexpr (!std::is_bounded_array_v<T>) {
-        return Undeducible{};
-    } else if constexpr (is_deducible<std::remove_extent_t<T>>) {
+    } else if constexpr (is_deducible_array<T>) {
         return DataType::array_of(describe<std::remove_cv_t<std::remove_extent_t<T>>>(), std::extent_v<T>);
     } else {
         return Undeducible{};

@@ -73,7 +73,7 @@ auto members_of([[maybe_unused]] T& object) {
     // clang-format off
     if constexpr (std::is_empty_v<T>) {
         return Members<>{};
-    } else if constexpr (!is_plain_struct<T>) {
+    } else if constexpr (!is_plain_struct<T>) {  // NOLINT(bugprone-branch-clone)
         return HiddenMembers{};
     } else
     CONVOKE_BIND(CONVOKE_1) CONVOKE_BIND(CONVOKE_2) CONVOKE_BIND(CONVOKE_3) CONVOKE_BIND(CONVOKE_4)
