@@ -65,6 +65,8 @@ void disown_host() {
     sigset_t none;
     sigemptyset(&none);
     pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    // From here on the child may meet a lock that another of the host's threads held at the fork.
+    alarm(most_seconds);
     std::atexit([] { _exit(1); });
     std::set_new_handler(nullptr);
     std::set_terminate(std::abort);
@@ -72,7 +74,6 @@ void disown_host() {
 
 void limit_child() {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    alarm(most_seconds);
     // Where memory runs out before the limit, the kernel should choose this process.
     std::ofstream("/proc/self/oom_score_adj") << 1000;
     rlim_t pages = 0;
