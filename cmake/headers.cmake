@@ -2,6 +2,11 @@
 add_library(convoke_headers STATIC $<TARGET_OBJECTS:convoke_clang>
   "$<FILTER:$<TARGET_OBJECTS:convoke_tool>,INCLUDE,convoke_tool[.]dir.*src[/_](common|declaration|symbols|import|headers)[/_]>")
 add_dependencies(convoke_headers convoke_tool)
+# It may be linked into a module. Nothing replaces its functions there, so the tool loses no inlining.
+set_target_properties(convoke_clang convoke_tool PROPERTIES POSITION_INDEPENDENT_CODE ON)
+foreach(part convoke_clang convoke_tool)
+  target_compile_options(${part} PRIVATE -fno-semantic-interposition)
+endforeach()
 # By path, so that a program which uses the package has nothing more to find.
 get_target_property(fmt_library fmt::fmt LOCATION)
 target_link_libraries(convoke_headers PUBLIC convoke_static
