@@ -103,7 +103,9 @@ std::vector<ParsedMacro> parse_macros(clang::Sema& sema) {
         const clang::MacroInfo* macro = preprocessor.getMacroInfo(name);
         if (macro == nullptr || macro->isBuiltinMacro()) continue;
         const clang::SourceLocation location = macro->getDefinitionLoc();
-        if (name->getName().starts_with("__") && sources.isInSystemHeader(location)) continue;
+        if (name->getName().starts_with("__") &&
+            (sources.isInSystemHeader(location) || sources.isWrittenInCommandLineFile(location)))
+            continue;
         macros.push_back({{name->getName().str()}, location});
     }
     std::ranges::sort(macros, {}, [](const ParsedMacro& one) { return one.location.getRawEncoding(); });
