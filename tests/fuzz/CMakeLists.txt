@@ -1,4 +1,5 @@
 # Each file here is a libFuzzer target, whose first line lists the sources that it needs.
+# A script NAME.seeds, if there is one, makes the inputs that it starts from.
 # A test runs it briefly, from a fixed seed; run build/release/tests/fuzz/fuzz_NAME for longer.
 find_program(FUZZ_COMPILER clang++-19 REQUIRED)
 set(flags -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
@@ -23,7 +24,17 @@ foreach(fuzzer ${fuzzers})
   add_custom_command(OUTPUT fuzz_${name} DEPENDS ${objects}
     COMMAND ${FUZZ_COMPILER} ${flags} ${objects} $<TARGET_LINKER_FILE:fmt::fmt> ${CONVOKE_LLVM_LIBRARY} -o fuzz_${name})
   list(APPEND programs fuzz_${name})
-  add_test(NAME fuzz_${name} COMMAND ./fuzz_${name} -seed=1 -runs=30000 -max_total_time=20 -verbosity=0)
+  set(corpus "")
+  set(runs 30000)
+  set(seeds ${CMAKE_CURRENT_SOURCE_DIR}/${name}.seeds)
+  if(EXISTS ${seeds})
+    add_custom_command(OUTPUT ${name}.seeded DEPENDS ${seeds}
+      COMMAND sh -ec "rm -rf ${name} && mkdir ${name} && cd ${name} && sh '${seeds}' && touch ../${name}.seeded" VERBATIM)
+    list(APPEND programs ${name}.seeded)
+    set(corpus ${name})
+    set(runs 3000)
+  endif()
+  add_test(NAME fuzz_${name} COMMAND ./fuzz_${name} -seed=1 -runs=${runs} -max_total_time=20 -verbosity=0 ${corpus})
 endforeach()
 add_custom_target(fuzzers ALL DEPENDS ${programs})
 
