@@ -155,7 +155,9 @@ TEST(Code, X86OnWindows) {
 TEST(Code, X86OnLinux) {
     hold(
         "i686-linux-gnu",
-        ".intel_syntax noprefix; .text; .type own_address, @function; own_address: mov ebx, [esp]; ret", link_elf,
+        ".intel_syntax noprefix; .text; .type own_address, @function; own_address: .cfi_startproc; mov ebx, [esp]; "
+        "ret; .cfi_endproc",
+        link_elf,
         {
             {"position_independent", "push ebx; call own_address; lea eax, [ecx+edx]; pop ebx; ret", "pops 0: ecx edx"},
             {"call_of_next", "call 1f; 1: pop eax; mov eax, [esp+4]; ret", "pops 0: +0"},
@@ -200,6 +202,8 @@ TEST(Code, X86With64Bits) {
              "eax, 0xc3d08990; ret; .size unchecked_table, .-unchecked_table; .section .rodata; 4: .long 1b-4b, "
              "2b+2-4b; .text",
              "pops 0: rsi rdi/8"},
+            {"inserts_low_half", "movabs rax, -0x100000000; mov r8, rdx; and rax, r8; mov edi, edi; or rax, rdi; ret",
+             "pops 0: rdi rdx?"},
             {"outside_conventions", "imul rax, rbx; add rax, rcx; ret", "pops 0: rax rcx rbx"},
             {"unset_variable",
              "sub rsp, 24; mov [rsp], esi; mov [rsp+8], edi; call rand@PLT; mov esi, [rsp]; cmp dword ptr [rsp+8], 0; "

@@ -166,6 +166,12 @@ TEST_F(Inspect, DataAmongTheCodeIsNoFunction) {
     EXPECT_EQ(convoke({runtime, "--function", "_Getdateorder"}).status, 0);
 }
 
+TEST_F(Inspect, DebugInformationThatClaimsAHugeSizeIsLeftOut) {
+    shop.write("f.s", R"(.globl f; f: ret; .section .debug_info, "0x800"; .long 1, 0; .quad 1 << 50, 1, 0)");
+    shop.shell("gcc -c f.s");
+    EXPECT_EQ(convoke({"f.o"}).status, 0);
+}
+
 TEST_F(Inspect, OtherFilesAreRefusedByNameAndCause) {
     build_dll();
     shop.write("f.c", "int f(void) { return 1; }");

@@ -119,7 +119,8 @@ bool must_show_in_code(const Call& caller, const Call& callee) {
             const std::uint32_t slots = piece.reg ? 1 : (piece.size + word - 1) / word;
             for (std::uint32_t slot = 0; slot < slots; ++slot, piece.offset += word, piece.stack += word) {
                 const Piece first{0, 1, piece.reg ? 0 : piece.stack, piece.reg, Extension::none};
-                const bool is_data = value.is_indirect() || holds_data(*value.type, piece.offset, 1);
+                const bool is_data = value.is_indirect() ? holds_data(*value.type, 0, value.type->size)
+                                                         : holds_data(*value.type, piece.offset, 1);
                 if (is_data && wire.read({&first, 1})[0].content == Content::garbage) return true;
             }
             return false;

@@ -61,6 +61,15 @@ void Executor::step(const Step& step) {
     case Action::touch: use(step.cell, {.widest = step.width}); break;
     case Action::demand: use(step.cell, {.size = step.width}); break;
     case Action::demand_float: use(step.cell, {.size = step.width, .float_size = step.width}); break;
+    case Action::mask:
+        // To put a field in the low half of a register, GCC keeps the other half of whatever was there.
+        if (const Content& mask = state_.cells[step.sum.base];
+            !mask.is(Kind::constant) || mask.number != -(std::int64_t{1} << 32)) {
+            use(step.cell, {.widest = step.width});
+            break;
+        }
+        if (tally_ != nullptr) tally_->masked |= state_.cells[step.cell].origins;
+        [[fallthrough]];
     case Action::mention:
         escape(state_.cells[step.cell].origins);
         state_.read(step.cell);

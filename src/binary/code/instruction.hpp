@@ -64,6 +64,8 @@ enum class Action : std::uint8_t {
     limit,
     /// What `cell` has just been given served only to set the flags.
     discard,
+    /// Reads `cell` for a bitwise and with `sum.base`.
+    mask,
 };
 
 /// One small part of what an instruction does.

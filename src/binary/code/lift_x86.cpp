@@ -292,6 +292,10 @@ private:
                 overwrite();
             } else if (constant_ && *constant_ < 0 && result().cell != cell::temporary) {
                 write(Action::align);
+            } else if (sources_.size == 2) {
+                out_.add(Action::mask, both.base, source().width, {.base = both.index});
+                out_.add(Action::mask, both.index, source(1).width, {.base = both.base});
+                clobber_results();
             } else {
                 describe(Action::touch);
                 if (constant_) out_.add(Action::limit, cell::other, 0, {.offset = *constant_});

@@ -73,6 +73,7 @@ Inputs Tally::variadic_saves() const {
             break;
         }
     }
+    if (machine_.architecture == Architecture::arm32) return saves & joined_;
     for (unsigned number = 0; number < 8; ++number) {
         const Mark& mark = marks_[cell::vector(number)];
         if (mark.spill && mark.read.widest == 16) saves |= bit(cell::vector(number));
@@ -110,13 +111,16 @@ bool Tally::lists_saves(Inputs saves) const {
 Inputs Tally::joined_inputs() const {
     if (joined_ == 0 || (joined_ & bit(machine_.integer_arguments.back())) == 0) return 0;
     if (joins_by_push_ || stores_address_from(-std::popcount(joined_) * machine_.word))
-        return joined_ | ~register_inputs;
+        return joined_ | (~register_inputs & ~always_consumed());
     // Clang may do without the list. A struct is put there too, but then to be pointed to, or read on all paths.
     if ((joined_ & bit(0)) != 0 || !at_exit_ || at_exit_->exposed_from < 0) return 0;
-    Inputs inputs = joined_ | ~register_inputs;
-    for_each_bit(inputs & at_exit_->touched, [&](unsigned input) {
-        if (marks_[input].is_surely_consumed) inputs &= ~bit(input);
-    });
+    return (joined_ | ~register_inputs) & ~always_consumed();
+}
+
+Inputs Tally::always_consumed() const {
+    Inputs inputs = 0;
+    for_each_bit(at_exit_ ? at_exit_->touched : 0,
+                 [&](unsigned input) { inputs |= marks_[input].is_surely_consumed ? bit(input) : 0; });
     return inputs;
 }
 
@@ -141,9 +145,11 @@ Inputs Tally::optional_inputs(Inputs saves) const {
     // The list may have moved past its first argument by the time that it is stored.
     const bool has_list = stores_address_from(0);
     if (!has_list && !machine_.callees_may_pop) return 0;
-    const std::int64_t first =
-        std::max<std::int64_t>(*argument_addresses.begin() / machine_.word - (has_list ? 1 : 0), 0);
-    return saves | ~(bit(first_slot_input + static_cast<unsigned>(std::min<std::int64_t>(first, 31))) - 1);
+    const Inputs next = bit(first_slot_input + static_cast<unsigned>(std::min<std::int64_t>(
+                                                   *argument_addresses.begin() / machine_.word, 31)));
+    const Inputs first = has_list ? (next >> 1) & ~register_inputs : 0;
+    // Past its first argument, what every path uses is rather a struct's member, or a parameter after the struct.
+    return saves | first | next | (~(next - 1) & ~always_consumed());
 }
 
 void Tally::demote(Cell cell) {
@@ -162,7 +168,8 @@ void Tally::discount_unset_variables() {
         const bool is_saved = (machine_.saved_by_store & bit(cell)) != 0 && !mark.is_mixed && at_exit_ &&
                               at_exit_->cells[cell].is_input() && at_exit_->cells[cell].source == cell;
         const bool is_mixed = mark.is_mixed || possible_.contains(cell);
-        if (is_saved || ((restored & bit(cell)) != 0 && (is_mixed || restores_garbage))) demote(cell);
+        if (is_saved || (masked & bit(cell)) != 0 || ((restored & bit(cell)) != 0 && (is_mixed || restores_garbage)))
+            demote(cell);
         if (is_saved || (is_mixed && restores_garbage && (restored & bit(cell)) != 0)) possible_.erase(cell);
     });
 }
@@ -208,8 +215,10 @@ void Tally::discount_stray_copies() {
 void Tally::list_reads(Summary& summary) const {
     CodeEvidence& evidence = summary.evidence;
     const Inputs saves = variadic_saves();
-    evidence.saves_variadic_registers = saves != 0 && looks_like_va_start() &&
-                                        (saves & (bit(machine_.integer_arguments.back()) | bit(cell::vector(5)))) != 0;
+    const auto is_only_saved = [&](Cell cell) { return (saves & bit(cell)) != 0 && !marks_[cell].is_used; };
+    evidence.saves_variadic_registers =
+        saves != 0 && looks_like_va_start() &&
+        (is_only_saved(machine_.integer_arguments.back()) || is_only_saved(cell::vector(5)));
     const bool is_listed = lists_saves(saves);
     evidence.saves_variadic_registers |= is_listed;
     const bool may_be_variadic = evidence.callee_pops.value_or(0) <= machine_.word;
@@ -236,8 +245,7 @@ void Tally::list_reads(Summary& summary) const {
         if (!mark.is_used) summary.only_stored |= bit(input);
     });
     for (const auto& [offset, address] : far_slots_) {
-        if (!has_stray_exit)
-            evidence.reads.push_back({.stack = offset, .is_optional = (optional & bit(63)) != 0, .address = address});
+        if (!has_stray_exit) evidence.reads.push_back({.stack = offset, .address = address});
     }
     if (!evidence.reads.empty() && !evidence.reads.back().reg) {
         evidence.stack_read = evidence.reads.back().stack + machine_.word;

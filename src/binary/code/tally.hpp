@@ -49,6 +49,8 @@ public:
     /// Registers that it loads back from the frame, and those that it stores elsewhere as they came.
     Inputs restored = 0;
     Inputs recorded = 0;
+    /// Registers whose low half it throws away.
+    Inputs masked = 0;
     /// A return with the stack pointer in the wrong place: the path to it is not this function's, or
     /// something on it moved the stack pointer unseen.
     bool has_stray_exit = false;
@@ -84,6 +86,7 @@ private:
     }
     [[nodiscard]] bool lists_saves(Inputs saves) const;
     [[nodiscard]] Inputs joined_inputs() const;
+    [[nodiscard]] Inputs always_consumed() const;
     [[nodiscard]] Inputs unconventional_reads() const;
     [[nodiscard]] bool captures_registers() const;
     [[nodiscard]] Inputs optional_inputs(Inputs saves) const;

@@ -1,5 +1,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Object/Decompressor.h>
 
 #include "binary/formats/dwarf_types.hpp"
 #include "binary/formats/object.hpp"
@@ -83,6 +84,17 @@ Declaration declaration_of(const DWARFDie& die, const std::shared_ptr<DwarfTypes
     return function;
 }
 
+/// LLVM allocates whatever size a compressed section claims. Real ones shrink about tenfold.
+bool claims_too_much(const llvm::object::SectionRef& section) {
+    constexpr std::uint64_t best_ratio = 4096;
+    if (!section.isCompressed()) return false;
+    const llvm::object::ObjectFile& object = *section.getObject();
+    auto header = llvm::object::Decompressor::create("", checked(section.getContents()), object.isLittleEndian(),
+                                                     object.getBytesInAddress() == 8);
+    return header ? header->getDecompressedSize() / best_ratio > section.getSize()
+                  : llvm::errorToBool(header.takeError());
+}
+
 /// Line tables and assembly also describe functions, but without their types.
 bool has_types(llvm::DWARFUnit& unit) {
     return llvm::any_of(unit.dies(), [](const llvm::DWARFDebugInfoEntry& entry) {
@@ -98,7 +110,9 @@ public:
         const auto has_info = [](const llvm::object::SectionRef& section) {
             return checked(section.getName()).ends_with("debug_info");
         };
-        if (llvm::none_of(reader.object().sections(), has_info)) return;
+        if (llvm::none_of(reader.object().sections(), has_info) ||
+            llvm::any_of(reader.object().sections(), claims_too_much))
+            return;
         // Damaged debug information only means less evidence.
         const auto ignore = [](llvm::Error error) { llvm::consumeError(std::move(error)); };
         context_ = llvm::DWARFContext::create(reader.object(), llvm::DWARFContext::ProcessDebugRelocations::Process,

@@ -105,7 +105,7 @@ void ObjectReader::add_symbol(Binary::Contents& file, Symbol symbol) {
         symbol.is_function = false;
     if (symbol.is_function && symbol.visibility != Visibility::undefined && symbol.forwarder.empty()) {
         extents_.push_back({.start = symbol.address});
-        if (symbol.has_no_size) unsized_.push_back(symbol.address);
+        if (symbol.has_no_size) unsized_.emplace_back(symbol.address, symbol.visibility == Visibility::exported);
     }
     file.symbols.push_back(std::move(symbol));
 }
@@ -172,6 +172,10 @@ void ObjectReader::relocate(Image& image) const {
 }
 
 Image ObjectReader::image(const Target& target) {
+    std::unordered_set<std::uint64_t> sized;
+    for (const Extent& extent : extents_) {
+        if (extent.end != 0 && !unsized_.empty()) sized.insert(extent.start);
+    }
     Image image{.target = target, .functions = std::move(extents_)};
     guard(name_, [&] {
         std::vector<Section> frames;
@@ -195,9 +199,11 @@ Image ObjectReader::image(const Target& target) {
         complete(image);
     });
     image.finish();
-    for (const std::uint64_t address : unsized_) {
+    for (const auto& [address, is_exported] : unsized_) {
+        // A compiler's own helpers lack a size too, though they have an unwind entry.
         const Extent* other = image.extent_at(address);
-        if (other != nullptr && other->start == address) image.empty_functions.insert(address);
+        if (other != nullptr && other->start == address && (is_exported || sized.contains(address)))
+            image.empty_functions.insert(address);
     }
     // Where every function has a symbol, each reaches to the next.
     for (std::size_t i = 0; i < image.functions.size() && object_->isRelocatableObject(); ++i) {

@@ -84,7 +84,8 @@ private:
     std::unique_ptr<llvm::object::ObjectFile> object_;
     std::string name_;
     std::vector<std::uint64_t> section_addresses_;
-    std::vector<std::uint64_t> unsized_;
+    /// The addresses of functions without a size, and whether each is exported.
+    std::vector<std::pair<std::uint64_t, bool>> unsized_;
     std::uint64_t end_address_ = 0;
     std::shared_ptr<class DebugInfo> debug_info_;
 };

@@ -179,6 +179,18 @@ bool misses_last_argument(const Call& call, const Sighting& sighting) {
     return tried.is_lowered() && !is_unread(tried.plan.params.back(), sighting);
 }
 
+/// Whether the code ignores some of the arguments, and would read them all, and nothing else, in another convention.
+bool is_explained_by_convention(const Call& call, const Sighting& sighting) {
+    return unread(call.plan.params, sighting) != 0 &&
+           std::ranges::any_of(conventions_of(call.function.target), [&](Convention convention) {
+               Declaration changed = call.function;
+               changed.signature.convention = convention;
+               const Call tried = plan_call(std::move(changed));
+               return tried.is_lowered() && unread(tried.plan.params, sighting) == 0 &&
+                      contradictions(tried, sighting).empty();
+           });
+}
+
 /// Code that copies an uninitialised variable, or captures the processor's state, reads places that
 /// hold no argument. That is the likelier story when they are not the convention's next ones, and
 /// the code bears the declaration out otherwise.
@@ -188,16 +200,19 @@ bool may_be_no_arguments(const Call& call, std::span<const Contradiction> found,
     if (std::ranges::all_of(found, is_optional) && !misses_last_argument(call, sighting)) return true;
     const auto is_only_loaded = [](const Contradiction& one) { return !one.stray->reg && one.stray->size <= 1; };
     if (sighting.code->calls_system && std::ranges::all_of(found, is_only_loaded)) return true;
-    if (std::ranges::any_of(found, [&](const auto& one) { return is_skipped_register(call, *one.stray); }))
+    if (std::ranges::any_of(found, [&](const auto& one) { return is_skipped_register(call, *one.stray); }) ||
+        is_explained_by_convention(call, sighting))
         return false;
     const std::span<const Value> params = call.plan.params;
     const bool is_borne_out = call.plan.callee_pops != 0 || unread(params, sighting) == 0;
     const bool reads_register =
         std::ranges::any_of(found, [](const Contradiction& one) { return static_cast<bool>(one.stray->reg); });
-    // Arguments that have shifted on the stack may skip some padding.
+    // Arguments that have shifted on the stack may skip some padding, or a struct that is copied whole.
     const bool is_shifted = (!is_borne_out || call.plan.stack_bytes > call.plan.facts.shadow_space) &&
                             std::ranges::any_of(found, [&](const Contradiction& one) {
-                                return !one.stray->reg && one.stray->stack < call.plan.stack_bytes + 16;
+                                const bool is_near = one.stray->stack < call.plan.stack_bytes + 16;
+                                const bool is_used = one.stray->size > 1 || one.stray->float_size != 0;
+                                return !one.stray->reg && (is_near || (is_used && unread(params, sighting) != 0));
                             });
     return !is_shifted && (is_borne_out || !reads_register) && !reads_next_place(call, sighting);
 }
