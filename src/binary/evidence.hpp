@@ -28,6 +28,8 @@ struct Read {
     bool is_written_through = false;
     /// It is read as `va_arg` reads, or as `getcontext` saves every register, so a caller need not set it.
     bool is_optional = false;
+    /// Nothing happens to it but that it is copied to a result register.
+    bool is_only_returned = false;
     /// A stack slot that nothing can have written to before it is read.
     bool is_pristine = false;
     /// Of an instruction that shows `size`. `Binary::instruction_at` prints it.

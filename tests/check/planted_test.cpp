@@ -178,7 +178,8 @@ TEST(Planted, EveryDecidableFaultIsFoundAndNothingElse) {
                                           !spills_like_va_start(callees[index]);
                 // A struct's padding is no loss to the callee, which copies it all the same.
                 const auto has_room = [](const Type* sent, const Type* read) {
-                    return !read->is_record() || sent->size >= read->size;
+                    return !read->is_record() || sent->size >= read->size ||
+                           !holds_data(*read, sent->size, read->size - sent->size);
                 };
                 const bool is_short =
                     !std::ranges::equal(function.signature.params, callees[index].function.signature.params, has_room);

@@ -234,6 +234,8 @@ void Tally::list_reads(Summary& summary) const {
             return;
         Read read = mark.read;
         read.is_optional = (optional & bit(input)) != 0;
+        read.is_only_returned = !mark.is_consumed && !mark.spill && at_exit_ &&
+                                (at_exit_->cells[cell::integer(0)].origins & bit(input)) != 0;
         if (is_slot) {
             read.stack = (input - first_slot_input) * machine_.word;
             read.size = std::min(read.size, machine_.word);

@@ -61,7 +61,8 @@ private:
         // Found by its full name, a function may take the same bytes in other parameters.
         if (!sighting_.must_match_name && (sighting_.code ? sighting_.code->callee_pops.has_value() : !is_other))
             return;
-        const std::string_view effect = sighting_.must_match_name ? sighting_.lookup.failure : "the two sides pop differently";
+        const std::string_view effect =
+            sighting_.must_match_name ? sighting_.lookup.failure : "the two sides pop differently";
         const std::string belief =
             is_other ? format("{} where the declaration is {}", name_of(name.convention), name_of(plan_.convention))
                      : format("{} bytes of arguments where the declaration has {}", name.argument_bytes.value_or(0),
@@ -84,6 +85,9 @@ private:
             const bool is_vector = read.reg.bank == Bank::vector;
             const bool is_open = call_.function.signature.is_variadic || (code.saves_variadic_registers && !is_vector);
             if (is_open || (!read.reg && read.stack < plan_.facts.shadow_space && !read.is_pristine)) return;
+            // GCC returns a struct without data as whatever some register holds.
+            const Type& result = *plan_.result.type;
+            if (read.is_only_returned && result.is_record() && !holds_data(result, 0, result.size)) return;
             // Saving a preserved vector register looks like storing an argument.
             if (is_vector && target_.architecture == Architecture::x86_64 &&
                 (plan_.facts.preserved.vector >> read.reg.number & 1) != 0)
