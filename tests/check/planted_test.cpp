@@ -177,12 +177,12 @@ TEST(Planted, EveryDecidableFaultIsFoundAndNothingElse) {
                 const bool is_decidable = is_fault && must_show_in_code(callers[index], callees[index]) &&
                                           !spills_like_va_start(callees[index]);
                 // A struct's padding is no loss to the callee, which copies it all the same.
-                const auto has_room = [](const Type* sent, const Type* read) {
-                    return !read->is_record() || sent->size >= read->size ||
+                const auto lacks_padding = [](const Type* sent, const Type* read) {
+                    return read->is_record() && sent->size < read->size &&
                            !holds_data(*read, sent->size, read->size - sent->size);
                 };
-                const bool is_short =
-                    !std::ranges::equal(function.signature.params, callees[index].function.signature.params, has_room);
+                const bool is_short = !std::ranges::equal(
+                    function.signature.params, callees[index].function.signature.params, std::not_fn(lacks_padding));
                 EXPECT_TRUE(is_fault || is_short || !found.contains(function.name))
                     << "false: " << pair << ": " << result.text(function.name);
                 EXPECT_TRUE(!is_decidable || found.contains(function.name))
