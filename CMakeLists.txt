@@ -30,6 +30,8 @@ include(cmake/install.cmake)
 if(CONVOKE_TOOL)
   include(cmake/tool.cmake)
   include(cmake/headers.cmake)
+  # All that is installed, without the tests.
+  add_custom_target(convoke_product DEPENDS ${convoke_libraries} convoke_cli convoke_headers)
 endif()
 if(PROJECT_IS_TOP_LEVEL AND convoke_system STREQUAL linux AND NOT CMAKE_CROSSCOMPILING)
   include(cmake/package.cmake)
