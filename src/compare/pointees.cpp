@@ -86,7 +86,8 @@ public:
     Walk(Diff& top, SoundPairs& sound) : top_(top), sound_(sound) {}
 
     void run() {
-        enter(top_, {});
+        enter(top_);
+        std::ranges::reverse(waiting_);
         // Depth first, in the order of the declarations, and without recursion: structs may chain without end.
         while (!waiting_.empty()) {
             const Meeting meeting = std::move(waiting_.back());
@@ -100,63 +101,38 @@ public:
     }
 
 private:
-    /// Queues the values of a call. `root` is how a callback is reached.
-    void enter(Diff& call, const Difference& root) {
+    /// Queues the values of a call.
+    void enter(Diff& call) {
         const Comparison& comparison = call.comparison;
         // Once values have shifted, those that meet were not meant for each other.
         if (has_shifted(call) || (!call.is_compatible() && call.mismatches[0].moment == Moment::link)) return;
-        const auto meet = [&](ValueId in_caller, ValueId in_callee, Moment moment) {
-            if (!in_caller || in_caller.role != in_callee.role) return;
-            const Type* ours = value_of(call.caller.plan, in_caller).type;
-            const Type* theirs = value_of(call.callee.plan, in_callee).type;
-            if (is_scalar(*ours) ? ours->kind != Kind::pointer : !match_layouts(*ours, *theirs).agrees()) return;
-            if (call.is_called_back) std::swap(ours, theirs);
-            const std::string label =
-                call.is_called_back ? label_of(call.callee, in_callee) : label_of(call.caller, in_caller);
-            const bool is_from_callee = call.is_called_back != (moment == Moment::result);
-            waiting_.push_back({ours,
-                                theirs,
-                                is_from_callee ? Maker::callee : Maker::caller,
-                                &call,
-                                {.value = label_of(call.callee, in_callee),
-                                 .moment = moment,
-                                 .caller_value = in_caller,
-                                 .callee_value = in_callee,
-                                 .fault = Fault::pointee,
-                                 .path = root.path.empty() ? label : format("{}({})", root.path, label)}});
-        };
         const bool is_regrouped = std::ranges::count(comparison.differences, Fault::regrouped, &Difference::fault) != 0;
-        if (is_regrouped) meet_regrouped(call);
         for (const Reading& reading : comparison.params) {
-            if (!is_regrouped && (reading.is_intact || !call.is_compatible()))
-                meet(reading.counterpart, reading.reader, Moment::arguments);
-        }
-        meet(result_id, result_id, Moment::result);
-        if (&call == &top_) std::ranges::reverse(waiting_);
-    }
-
-    /// One side has a struct, and the other its members: each scalar meets the one that arrives in it.
-    void meet_regrouped(Diff& call) {
-        for (const Reading& reading : call.comparison.params) {
+            if (!is_regrouped && (reading.is_intact || !call.is_compatible())) meet(call, reading.counterpart, reading.reader);
             for (const Transfer& part : reading.transfers) {
-                if (part.source.role != ValueId::Role::parameter) continue;
-                const Type* ours = leaf_from(*value_of(call.caller.plan, part.source).type, part.source_offset).type;
-                const Type* theirs =
-                    leaf_from(*value_of(call.callee.plan, reading.reader).type, part.place.offset).type;
-                if (ours == nullptr || theirs == nullptr || ours->is_record()) continue;
-                if (call.is_called_back) std::swap(ours, theirs);
-                const std::string label = label_of(call.callee, reading.reader);
-                waiting_.push_back({ours,
-                                    theirs,
-                                    call.is_called_back ? Maker::callee : Maker::caller,
-                                    &call,
-                                    {.value = label,
-                                     .caller_value = part.source,
-                                     .callee_value = reading.reader,
-                                     .fault = Fault::pointee,
-                                     .path = label}});
+                if (is_regrouped) meet(call, part.source, reading.reader, &part);
             }
         }
+        meet(call, result_id, result_id);
+    }
+
+    /// Where one side has a struct and the other its members, `part` says which scalars meet.
+    void meet(Diff& call, ValueId in_caller, ValueId in_callee, const Transfer* part = nullptr) {
+        if (in_caller.role != in_callee.role) return;
+        const Type* ours = value_of(call.caller.plan, in_caller).type;
+        const Type* theirs = value_of(call.callee.plan, in_callee).type;
+        if (part != nullptr) {
+            ours = leaf_from(*ours, part->source_offset).type;
+            theirs = leaf_from(*theirs, part->place.offset).type;
+        }
+        if (ours == nullptr || theirs == nullptr) return;
+        const bool is_result = in_callee == result_id;
+        if (is_scalar(*ours) ? ours->kind != Kind::pointer : !(is_result ? match_layouts(*theirs, *ours) : match_layouts(*ours, *theirs)).agrees()) return;
+        if (call.is_called_back) std::swap(ours, theirs);
+        Difference about{label_of(call.callee, in_callee), {}, {}, is_result ? Moment::result : Moment::arguments, in_caller, in_callee};
+        about.fault = Fault::pointee;
+        about.path = call.path_to(call.is_called_back ? about.value : label_of(call.caller, in_caller));
+        waiting_.push_back({ours, theirs, call.is_called_back != is_result ? Maker::callee : Maker::caller, &call, about});
     }
 
     void add(const Meeting& meeting, Harm harm, std::string message, std::string why = {}) {
@@ -251,7 +227,7 @@ private:
         // Of a callback's own callback too, the outermost call's value is what the reader knows.
         call.root = pointers.call == &top_ ? pointers.about : pointers.call->root;
         call.root.path = pointers.about.path;
-        enter(top_.callbacks.emplace_back(std::move(call)), pointers.about);
+        enter(top_.callbacks.emplace_back(std::move(call)));
     }
 
     void compare_text(const Meeting& pointers, const Type& unit, const TypeOrigin& theirs) {

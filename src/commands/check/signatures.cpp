@@ -112,7 +112,7 @@ private:
                 if (!line.empty()) problem.evidence.push_back(line.str());
             }
         }
-        problem.subject = reached(kind == ProblemKind::placement ? llvm::join(subjects, ",") : "call");
+        problem.subject = diff_.path_to(kind == ProblemKind::placement ? llvm::join(subjects, ",") : "call");
         problem.message = sentence_of(clauses);
         if (kind == ProblemKind::convention) {
             problem.message =
@@ -123,10 +123,6 @@ private:
         problem.message = within(diff_, problem.message);
         problem.evidence.insert(problem.evidence.begin(),
                                 format("The library's type for it is: {}", native_side(diff_).function.declaration));
-    }
-
-    [[nodiscard]] std::string reached(const std::string& value) const {
-        return diff_.root.path.empty() ? value : format("{}({})", diff_.root.path, value);
     }
 
     void add_pointee(const Difference& mismatch) {
@@ -144,7 +140,7 @@ private:
         const LayoutMatch match = is_of_layout(mismatch) ? LayoutMatch{Agreement::different, mismatch.offset}
                                                          : match_layouts(*records[0], *records[1]);
         if (match.agrees() || !seen_.insert(records).second) return;
-        const std::string path = reached(label_of(bound_side(diff_), bound_value(diff_, mismatch)));
+        const std::string path = diff_.path_to(label_of(bound_side(diff_), bound_value(diff_, mismatch)));
         add_record(
             {ProblemKind::layout,
              path,
