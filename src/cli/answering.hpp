@@ -1,9 +1,8 @@
 #pragma once
 
 #include <array>
-#include <cstdio>
 
-#include "cli/output.hpp"
+#include "cli/command.hpp"
 
 namespace convoke::cli {
 
@@ -13,12 +12,7 @@ inline constexpr std::array picture_formats = {"text", "json", "svg", "html"};
 /// A command that has `--format` and `-o`.
 class AnsweringCommand : public Command {
 public:
-    ExitStatus run() final {
-        const Answer given = answer({output_.format, output_.theme, output_.wants_colour(), output_.path.empty()});
-        if (given.result) output_.write(*given.result);
-        std::fputs(given.messages.c_str(), stderr);
-        return given.status;
-    }
+    ExitStatus run() final;
 
 protected:
     virtual Answer answer(const OutputForm& form) = 0;
@@ -26,12 +20,15 @@ protected:
     /// The command's own options, then those of each group, and last those of the output.
     std::vector<Option> listed(std::span<const char* const> formats, std::vector<Option> own, auto&... groups) {
         (groups.add_to(own), ...);
-        output_.add_to(own, {formats.begin(), formats.end()});
+        add_output(own, formats);
         return own;
     }
 
 private:
-    OutputOptions output_;
+    void add_output(std::vector<Option>& options, std::span<const char* const> formats);
+
+    OutputForm form_;
+    std::string path_;
 };
 
 }  // namespace convoke::cli

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "cli/output.hpp"
+#include "cli/command.hpp"
+#include "common/write_file.hpp"
 #include "model/target.hpp"
 
 namespace convoke::cli {
@@ -140,7 +141,7 @@ public:
     }
 
     ExitStatus run() override {
-        OutputOptions().write(shell_ == "bash" ? for_bash() : shell_ == "zsh" ? for_zsh() : for_fish());
+        write_file("-", shell_ == "bash" ? for_bash() : shell_ == "zsh" ? for_zsh() : for_fish());
         return ExitStatus::all_is_well;
     }
 

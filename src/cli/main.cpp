@@ -4,7 +4,8 @@
 #include <CLI/CLI.hpp>
 #include <sstream>
 
-#include "cli/output.hpp"
+#include "cli/command.hpp"
+#include "common/write_file.hpp"
 #include "common/input_error.hpp"
 #include "common/suggest.hpp"
 #include "report/text.hpp"
@@ -153,7 +154,7 @@ ExitStatus run(std::span<char*> arguments) {
     } catch (const CLI::Success& request) {
         std::ostringstream text;
         app.exit(request, text);
-        OutputOptions().write(text.str());
+        write_file("-", text.str());
         return ExitStatus::all_is_well;
     } catch (const CLI::ParseError& error) {
         throw InputError(usage_message(app, error));

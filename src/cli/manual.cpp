@@ -5,7 +5,8 @@
 
 #include <algorithm>
 
-#include "cli/output.hpp"
+#include "cli/command.hpp"
+#include "common/write_file.hpp"
 
 namespace convoke::cli {
 namespace {
@@ -60,7 +61,7 @@ public:
             ".SH EXIT STATUS\n{}\n.SH ENVIRONMENT\n.TP\n.B NO_COLOR\nTurns colour off.\n"
             ".SH SEE ALSO\nThe manual, in share/doc/convoke under the prefix that Convoke is installed in.\n",
             exit_statuses);
-        OutputOptions().write(page);
+        write_file("-", page);
         return ExitStatus::all_is_well;
     }
 };

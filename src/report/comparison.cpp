@@ -10,10 +10,10 @@ namespace {
 using llvm::json::OStream;
 
 void write_remarks(OStream& json, llvm::StringRef key, std::span<const Diff> diffs,
-                   std::vector<Remark> Diff::* remarks) {
+                   std::vector<Difference> Diff::* remarks) {
     json.attributeArray(key, [&] {
         for (const Diff& diff : diffs) {
-            for (const Remark& remark : diff.*remarks) {
+            for (const Difference& remark : diff.*remarks) {
                 json.object([&] {
                     write_text(json, "value", remark.value);
                     write_text(json, "message", remark.message);
@@ -58,14 +58,14 @@ std::vector<const Reading*> readings_of(const Diff& diff) {
 }
 
 bool is_blamed(const Diff& diff, ValueId reader) {
-    return std::ranges::any_of(diff.mismatches, [&](const Remark& remark) {
+    return std::ranges::any_of(diff.mismatches, [&](const Difference& remark) {
         return (reader == result_id ? remark.caller_value : remark.callee_value) == reader;
     });
 }
 
 std::string describe_belief(const Call& call) { return call.function.declaration + "\n" + describe_target(call); }
 
-void write_remark(TextWriter& out, const Styled& label, const Remark& remark) {
+void write_remark(TextWriter& out, const Styled& label, const Difference& remark) {
     out.labelled(label, remark.message);
     if (remark.why.empty()) return;
     for (const llvm::StringRef line : llvm::split(remark.why, '\n')) out.paragraph({"= " + line.str()}, 2, 2);

@@ -19,7 +19,7 @@ bool is_blamed(const Diff& diff, ValueId reader);
 std::string describe_belief(const Call& call);
 
 /// The message beside the label, and under it each line of the reason.
-void write_remark(TextWriter& out, const Styled& label, const Remark& remark);
+void write_remark(TextWriter& out, const Styled& label, const Difference& remark);
 
 /// The keys `compatible`, `stack_drift`, `mismatches` and `notes`. The drift is the first that is not 0.
 void write_verdict(llvm::json::OStream& json, bool is_compatible, std::span<const Diff> diffs);

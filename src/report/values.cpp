@@ -5,6 +5,7 @@
 
 #include "compare/diff.hpp"
 #include "declaration/places.hpp"
+#include "declaration/prototype.hpp"
 #include "lower/rules.hpp"
 #include "report/members.hpp"
 #include "report/text.hpp"
@@ -45,8 +46,7 @@ std::string declare(const ShownValue& shown) {
     const bool is_conversion = shown.name.find('%') != std::string::npos;
     const bool reads_as_c = !shown.is_result() && !is_conversion && shown.type.find_first_of("([") == std::string::npos;
     if (!reads_as_c) return fmt::format("{}: {}", shown.name, shown.type);
-    return fmt::format("{}{}{}", shown.type, shown.type.ends_with('*') || shown.type.ends_with('&') ? "" : " ",
-                       shown.name);
+    return declarator(shown.type, shown.name);
 }
 
 std::string reason_of(Rule rule) { return std::string(describe(rule).reason); }

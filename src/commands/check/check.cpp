@@ -7,7 +7,12 @@
 #include <map>
 #include <set>
 
+#include "commands/check/baseline.hpp"
+#include "commands/check/show.hpp"
 #include "commands/check/witness.hpp"
+#include "common/files_read.hpp"
+#include "common/text_file.hpp"
+#include "common/write_file.hpp"
 #include "common/input_error.hpp"
 #include "common/suggest.hpp"
 #include "import/c_binding.hpp"
@@ -95,15 +100,6 @@ void require_libraries(const CheckRequest& request, const std::set<std::string>&
     }
 }
 
-}  // namespace
-
-Source CheckRequest::first_source() const {
-    const auto header = std::ranges::find_if(against, [](const CheckInput& file) { return file.source.has_value(); });
-    return (declarations.source || header == against.end() ? declarations : *header).source.value_or(Source{});
-}
-
-bool is_source(const std::string& path) { return dotnet::open_binding(path) == nullptr && !Binary::is_binary(path); }
-
 CheckReport run_check(const CheckRequest& request) {
     const std::unique_ptr<Binding> binding = open_declarations(request);
     const std::vector<Binary> binaries = open_binaries(request.against);
@@ -138,6 +134,35 @@ CheckReport run_check(const CheckRequest& request) {
     throw InputError(
         format("none of the imports of {} is from {}. It imports from {}; {} says which one the files stand for.",
                request.declarations.path, files, fmt::join(libraries, ", "), setting_usage(Setting::library)));
+}
+
+}  // namespace
+
+Source CheckRequest::first_source() const {
+    const auto header = std::ranges::find_if(against, [](const CheckInput& file) { return file.source.has_value(); });
+    return (declarations.source || header == against.end() ? declarations : *header).source.value_or(Source{});
+}
+
+bool is_source(const std::string& path) { return dotnet::open_binding(path) == nullptr && !Binary::is_binary(path); }
+
+Answer answer_check(const CheckRequest& request, const OutputForm& form) {
+    const bool writes_baseline = !request.new_baseline.empty();
+    std::string accepted = request.baseline.empty() || writes_baseline ? "" : read_text_file(request.baseline);
+    CheckReport report = run_check(request);
+    if (writes_baseline && report.checked() != 0) {
+        write_file(request.new_baseline, accepted = write_baseline(report));
+        note_file_read(request.new_baseline);
+    }
+    accept_baseline(report, accepted, request.baseline);
+    Answer answer{form.format == "text"   ? check_text(report, request.is_verbose, form.use_colour)
+                  : form.format == "json" ? check_json(report)
+                                          : check_sarif(report, request.version),
+                  status_of(report.findings.size() == report.accepted())};
+    if (report.checked() == 0) {
+        const Note& first = report.undecided.front();
+        answer.fail(format("nothing could be checked. {} is undecided: {}.", first.site.qualified, first.text));
+    }
+    return answer;
 }
 
 }  // namespace convoke

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "commands/check/report.hpp"
 #include "import/source.hpp"
+#include "report/answer.hpp"
 
 namespace convoke {
 
@@ -33,6 +33,12 @@ struct CheckRequest {
     std::vector<std::string> libraries{};
     /// More assemblies with the binding's types, or folders of them.
     std::vector<std::string> references{};
+    /// The files of accepted findings to read and to write.
+    std::string baseline{};
+    std::string new_baseline{};
+    bool is_verbose = false;
+    /// The tool's, for SARIF.
+    std::string_view version{};
 
     /// The first source, whose flags say how the program is built.
     [[nodiscard]] Source first_source() const;
@@ -42,6 +48,6 @@ struct CheckRequest {
 bool is_source(const std::string& path);
 
 /// Throws InputError, also when no declaration has anything to do with the files.
-CheckReport run_check(const CheckRequest& request);
+Answer answer_check(const CheckRequest& request, const OutputForm& form);
 
 }  // namespace convoke

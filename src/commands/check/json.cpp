@@ -26,16 +26,10 @@ void write_finding(OStream& json, const Problem& finding) {
     write_texts(json, "evidence", finding.evidence);
 }
 
-void write_remarks(OStream& json, llvm::StringRef key, const std::vector<Note>& remarks) {
-    json.attributeArray(key, [&] {
-        for (const Note& remark : remarks) {
-            json.object([&] {
-                write_site(json, remark.site);
-                write_text(json, "target", remark.target);
-                write_text(json, "message", remark.text);
-            });
-        }
-    });
+void write_note(OStream& json, const Note& note) {
+    write_site(json, note.site);
+    write_text(json, "target", note.target);
+    write_text(json, "message", note.text);
 }
 
 }  // namespace
@@ -53,8 +47,8 @@ std::string check_json(const CheckReport& report) {
             });
         }
         write_texts(json, "stale", report.stale);
-        write_remarks(json, "notes", report.notes);
-        write_remarks(json, "undecided_functions", report.undecided);
+        write_objects(json, "notes", report.notes, write_note);
+        write_objects(json, "undecided_functions", report.undecided, write_note);
         json.attributeArray("targets", [&] {
             for (const Tally& tally : report.tallies) {
                 json.value(llvm::json::Object{{"target", json_text(tally.target)},

@@ -1,12 +1,11 @@
 #pragma once
 
 #include "commands/check/report.hpp"
-#include "report/text.hpp"
 
 namespace convoke {
 
 /// `is_verbose` lists each undecided declaration with its reason.
-void write_check_text(TextWriter& out, const CheckReport& report, bool is_verbose);
+std::string check_text(const CheckReport& report, bool is_verbose, bool use_colour);
 
 std::string check_json(const CheckReport& report);
 

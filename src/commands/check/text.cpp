@@ -5,6 +5,7 @@
 
 #include "commands/check/show.hpp"
 #include "common/input_error.hpp"
+#include "report/text.hpp"
 
 namespace convoke {
 namespace {
@@ -57,7 +58,8 @@ void write_remarks(TextWriter& out, std::string_view kind, const std::vector<Not
 
 }  // namespace
 
-void write_check_text(TextWriter& out, const CheckReport& report, bool is_verbose) {
+std::string check_text(const CheckReport& report, bool is_verbose, bool use_colour) {
+    TextWriter out(use_colour);
     write_findings(out, report);
     write_remarks(out, "note", report.notes);
     if (is_verbose) write_remarks(out, "undecided", report.undecided);
@@ -86,6 +88,7 @@ void write_check_text(TextWriter& out, const CheckReport& report, bool is_verbos
     if (!is_verbose && !report.undecided.empty())
         summary += format(". {} says what is undecided, and why", setting_name(Setting::verbose));
     out.paragraph({summary + ".", open == 0 && report.checked() != 0 ? style::good : style::bad});
+    return out.text();
 }
 
 }  // namespace convoke

@@ -59,8 +59,8 @@ void write_pair(TextWriter& out, const Diff& diff) {
     if (diff.comparison.differences.empty() || diff.comparison.differences.front().moment != Moment::link)
         write_table(out, diff);
     if (!diff.mismatches.empty() || !diff.notes.empty()) out.blank_line();
-    for (const Remark& remark : diff.mismatches) write_remark(out, {"mismatch", style::bad}, remark);
-    for (const Remark& remark : diff.notes) write_remark(out, {"note", style::warning}, remark);
+    for (const Difference& remark : diff.mismatches) write_remark(out, {"mismatch", style::bad}, remark);
+    for (const Difference& remark : diff.notes) write_remark(out, {"note", style::warning}, remark);
     for (const std::string& fix : diff.fixes) out.labelled({"help", style::good}, fix);
 }
 

@@ -83,7 +83,7 @@ std::string printf_text(const FormatReport& report, bool use_colour) {
     write_table(out, report);
     for (const auto& [remarks, label] : {std::pair{&report.diff.mismatches, Styled{"mismatch", style::bad}},
                                          std::pair{&report.diff.notes, Styled{"note", style::warning}}}) {
-        for (const Remark& remark : *remarks) {
+        for (const Difference& remark : *remarks) {
             out.blank_line();
             write_remark(out, label, remark);
             if (!remark.conversion) continue;

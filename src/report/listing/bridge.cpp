@@ -6,6 +6,7 @@
 
 #include "common/input_error.hpp"
 #include "declaration/keywords.hpp"
+#include "declaration/prototype.hpp"
 #include "isa/stubs.hpp"
 #include "report/values.hpp"
 
@@ -14,32 +15,24 @@ namespace {
 
 using fmt::format;
 
-std::string keyword_for(const Call& call) {
-    const Declaration& function = call.function;
-    // Where /Gz may be in force, even C's convention needs its keyword.
-    if (function.signature.convention == Convention::unspecified && function.signature.regparm == 0 &&
-        !function.target.is_win32())
-        return {};
-    const std::string_view keyword = keyword_of(call.plan.convention, function.target);
-    std::string text = keyword.empty() ? format("__{} ", name_of(call.plan.convention)) : format("{} ", keyword);
-    if (function.signature.regparm != 0 && text.find("regparm") == text.npos)
-        text += format("__attribute__((regparm({}))) ", function.signature.regparm);
-    return text;
-}
-
+/// The plain function that a listing defines, with its convention spelt out.
 std::string prototype_of(const Call& call) {
-    const Declaration& function = call.function;
-    std::vector<std::string> params;
+    Declaration function = call.function;
+    Signature& signature = function.signature;
+    std::vector<Parameter> params;
     for (const ShownValue& shown : values_of(call)) {
-        if (params.size() == function.signature.named_count) break;
-        params.push_back(shown.type.find_first_of("([") == std::string::npos ? declare(shown) : shown.type);
+        if (params.size() < signature.named_count) params.push_back({shown.name, shown.type});
     }
-    if (function.signature.is_variadic) params.emplace_back("...");
-    if (params.empty()) params.emplace_back("void");
-    std::string result = function.result_type;
-    if (result.find_first_of("([") != result.npos) result = format("__typeof__({})", result);
-    return format("{}{}{}{}({})", result, result.ends_with('*') ? "" : " ", keyword_for(call), function.name,
-                  fmt::join(params, ", "));
+    std::string keyword(keyword_of(call.plan.convention, function.target));
+    if (keyword.empty()) keyword = format("__{}", name_of(call.plan.convention));
+    // Where /Gz may be in force, even C's convention needs its keyword.
+    if (signature.convention == Convention::unspecified && signature.regparm == 0 && !function.target.is_win32()) keyword.clear();
+    if (keyword.find("regparm") != keyword.npos) signature.regparm = 0;
+    signature.kind = FunctionKind::plain;
+    function.is_cxx = false;
+    function.specifier = {};
+    function.qualifiers.clear();
+    return write_prototype(function, params, keyword);
 }
 
 Declaration plain_function(const Target& target) {

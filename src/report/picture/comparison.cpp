@@ -44,7 +44,7 @@ void annotate(Section& section, bool is_result, const Diff& diff, std::span<cons
     }
 }
 
-std::size_t step_of(const Remark& remark, const Timeline& timeline) {
+std::size_t step_of(const Difference& remark, const Timeline& timeline) {
     const ValueId sent = remark.caller_value;
     if (remark.moment == Moment::arguments && sent) {
         const std::size_t step =
@@ -86,7 +86,7 @@ Picture both_sides(const Diff& diff) {
     }
     const std::array diagrams = {Diagram(diff.caller), Diagram(diff.callee)};
     Timeline timeline = timeline_of(diagrams[0], diagrams[1]);
-    for (const Remark& remark : diff.mismatches)
+    for (const Difference& remark : diff.mismatches)
         timeline.steps[step_of(remark, timeline)].faults.push_back(remark.message);
     Picture picture = picture_of(diagrams, timeline);
     annotate(picture.registers, false, diff, diagrams);
@@ -114,9 +114,9 @@ Picture picture_of(const Diff& diff, Message verdict, std::span<const Fact> fixe
     Picture picture = both_sides(diff);
     verdict.detail = describe_parting(picture);
     picture.messages = {std::move(verdict)};
-    for (const Remark& remark : diff.mismatches) picture.messages.push_back({"plain", remark.message, remark.why});
+    for (const Difference& remark : diff.mismatches) picture.messages.push_back({"plain", remark.message, remark.why});
     picture.facts.insert(picture.facts.end(), fixes.begin(), fixes.end());
-    for (const Remark& note : diff.notes) picture.facts.push_back({"note", note.message, note.why});
+    for (const Difference& note : diff.notes) picture.facts.push_back({"note", note.message, note.why});
     return picture;
 }
 
