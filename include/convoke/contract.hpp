@@ -52,8 +52,7 @@ inline Fit pointer_fit(const Form& from, const Form& to, bool is_outermost = tru
     if (given.outline.kind != CONVOKE_VOID) return pointer_fit(given, wanted, false);
     if (is_same_type(given.identity, wanted.identity)) return Fit::same_bytes;
     if (!is_outermost || !wanted.is_class) return Fit::refused;
-    if (find_base(given, wanted) != nullptr) return Fit::converted;
-    return given.may_have_other_bases && given.outline.size >= wanted.outline.size ? Fit::same_bytes : Fit::refused;
+    return find_base(given, wanted) != nullptr ? Fit::converted : Fit::refused;
 }
 
 /// A plan's parameter or result.

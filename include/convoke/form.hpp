@@ -35,7 +35,6 @@ struct Form {
     bool is_array = false;
     bool is_class = false;
     /// Only GCC lists a class's bases.
-    bool may_have_other_bases = false;
     std::span<const BaseClass> bases{};
     /// A function's result, and then its parameters.
     Forms signature{};
@@ -228,13 +227,9 @@ constexpr Form make_form() {
         }
         made.is_class = Record<T>;
         if constexpr (std::is_function_v<T>) made.signature = detail::forms_of(static_cast<T*>(nullptr));
-        if constexpr (std::is_class_v<T> && !is_passed && is_complete<T>()) {
-#ifdef __clang__
-            made.may_have_other_bases = true;
-#else
-            made.bases = base_classes<T, __bases(T)...>;
+#ifndef __clang__
+        if constexpr (std::is_class_v<T> && !is_passed && is_complete<T>()) made.bases = base_classes<T, __bases(T)...>;
 #endif
-        }
         if constexpr (Record<T> && is_passed && is_complete<T>()) {
             if constexpr (outline_of<T>().is_plain != 0 && Described<T>) made.described = &type_of<T>;
         }

@@ -27,8 +27,9 @@ inline constexpr bool is_clang_on_x86_32 = true;
 inline constexpr bool is_clang_on_x86_32 = false;
 #endif
 
-// The processor's convention that looks deepest into a type. In each the caller pops.
-#if defined(__x86_64__)
+// The processor's convention that looks deepest into a type. In each the caller pops. After a sysv_abi function that
+// takes a struct, MinGW's GCC realigns the stack in all that it compiles, or crashes.
+#if defined(__x86_64__) && (!defined(_WIN64) || defined(__clang__))
 #define CONVOKE_SEARCHING __attribute__((sysv_abi, no_sanitize_address))
 inline constexpr convoke_convention searching_convention = CONVOKE_SYSV64;
 #elif defined(__i386__)
@@ -163,6 +164,21 @@ convoke_status run_trials(const DataType& type) {
         if (status == CONVOKE_OK) status = run_trial({erased(&Witness<T>::as_thiscall), CONVOKE_THISCALL, 0, 0}, type);
     }
     return status;
+}
+
+/// Whether the convention had no trial, and an unnamed bit-field in the type's padding would change its registers.
+inline bool may_hide_a_bit_field(const DataType& type, convoke_convention convention) {
+    if (convention != CONVOKE_SYSV64 || searching_convention == CONVOKE_SYSV64 || type.status() != CONVOKE_OK) return false;
+    convoke_outline outline;
+    convoke_type_outline(type.get(), &outline);
+    std::size_t bytes = 0;
+    bool has_narrow_float = false;
+    for (unsigned index = 0; index < outline.count; ++index) {
+        const auto kind = static_cast<convoke_kind>(outline.scalars[index]);
+        bytes += convoke_type_size(convoke_scalar(kind));
+        has_narrow_float = has_narrow_float || kind == CONVOKE_F32 || kind == CONVOKE_F16;
+    }
+    return outline.has_more == 0 && outline.size <= 16 && bytes + (has_narrow_float ? 1 : 8) <= outline.size;
 }
 
 /// What the trials have shown of one type. Threads may race to find out the same.

@@ -18,14 +18,16 @@ Agreement match_scalars(const Type& one, const Type& other) {
     return one.is_integer() && other.is_integer() ? Agreement::signedness : Agreement::pointer_as_integer;
 }
 
+/// Whether the leaves follow one another without a gap, and leave no bit of `others` out.
+bool spans(std::span<const Leaf> leaves, std::span<const Leaf> others) {
+    const auto gap = std::ranges::adjacent_find(leaves, [](const Leaf& one, const Leaf& next) { return one.end_bit() != next.first_bit; });
+    return gap == leaves.end() && leaves.front().first_bit <= others.front().first_bit && leaves.back().end_bit() >= others.back().end_bit();
+}
+
 /// Whether one integer stands for these smaller ones, as a 64-bit one does for a FILETIME's halves.
 bool is_cut_into(std::span<const Leaf> whole, std::span<const Leaf> parts) {
-    std::uint64_t end = whole[0].first_bit;
-    for (const Leaf& part : parts) {
-        if (part.first_bit != end || part.type->kind == Kind::boolean) return false;
-        end = part.end_bit();
-    }
-    return whole.size() == 1 && whole[0].end_bit() == end;
+    return whole.size() == 1 && spans(whole, parts) && spans(parts, whole) &&
+           std::ranges::none_of(parts, [](const Leaf& part) { return part.type->kind == Kind::boolean; });
 }
 
 /// Goes through the leaves of both types at once.
@@ -137,8 +139,8 @@ private:
         }
         const auto is_no_integer = [](const Leaf& leaf) { return !leaf.type->is_integer(); };
         if (any_of(sent, is_no_integer) || any_of(seen, is_no_integer)) return different;
-        if (any_of(sent, is_bit_field) || any_of(seen, is_bit_field))
-            return any_of(sent, is_bit_field) && any_of(seen, is_bit_field) ? different : opaque;
+        if (any_of(seen, is_bit_field)) return !any_of(sent, is_bit_field) && spans(sent, seen) ? opaque : different;
+        if (any_of(sent, is_bit_field)) return spans(seen, sent) && seen.back().end() <= written_.size ? opaque : different;
         return written_.size == read_.size && (is_cut_into(sent, seen) || is_cut_into(seen, sent)) ? opaque : different;
     }
 

@@ -143,7 +143,10 @@ TEST(Deduction, TellsPaddingFromAnUnnamedBitField) {
     EXPECT_EQ(relayed(AlignedMember{9, 1.5F}).second, 1.5F);
     EXPECT_EQ(relayed(Overlapping{{}, 9, 1.5F}).y, 1.5F);
     EXPECT_EQ(+relayed(Packed{1, 2}).number, 2);
-#if (defined(__x86_64__) && !defined(__clang__)) || defined(__riscv)
+#ifdef _WIN64
+    EXPECT_EQ(CallPlan::of<float(Filled)>({.convention = CONVOKE_SYSV64}).status(), CONVOKE_BAD_LAYOUT);
+#endif
+#if (defined(__x86_64__) && !defined(__clang__) && !defined(_WIN64)) || defined(__riscv)
     EXPECT_EQ(CallPlan::of<float(Filled)>().status(), CONVOKE_BAD_LAYOUT);
 #else
     EXPECT_EQ(relayed(Filled{9, 1.5F}).narrow, 1.5F);

@@ -167,8 +167,10 @@ TEST(Typed, PointersConvertAsInCxx) {
     EXPECT_REFUSED(exact.call(same<int*>, std::as_const(numbers)), "a pointer to const");
     EXPECT_REFUSED(exact.call<float*>(same<int*>, numbers), "result");
     EXPECT_REFUSED(deduced<void(const long&)>().call(nullptr, 0L), "For a reference, give a pointer");
-#ifndef __clang__
     Joined joined;
+#ifdef __clang__
+    EXPECT_REFUSED(deduced<Second*(Second*)>().call(same<Second*>, &joined), "argument 1");
+#else
     EXPECT_EQ(deduced<Second*(Second*)>().call<Second*>(same<Second*>, &joined)->second, 2);
     EXPECT_REFUSED(deduced<Second*(Second*)>().call(same<Second*>, static_cast<First*>(&joined)), "argument 1");
 #endif

@@ -1,5 +1,5 @@
 // sources: src/commands/call/arguments.cpp src/commands/call/scalars.cpp src/commands/call/memory.cpp
-// src/commands/call/strings.cpp src/common/suggest.cpp
+// src/commands/call/strings.cpp src/common/suggest.cpp src/common/input_error.cpp
 #include <array>
 
 #include "commands/call/arguments.hpp"
@@ -46,14 +46,14 @@ const auto samples = std::to_array<const Type*>(
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     if (size == 0) return 0;
     const std::string_view word(reinterpret_cast<const char*>(data) + 1, size - 1);
-    cli::CallMemory memory;
-    const cli::NameResolver names{
+    calling::CallMemory memory;
+    const calling::NameResolver names{
         [](const std::string& name) { return name == "K" ? std::optional<std::int64_t>(7) : std::nullopt; },
         [](const std::string&) -> void* { return nullptr; }};
     try {
-        cli::parse_argument(word, {.type = data[0] < 128 ? "" : "wchar_t *"}, *samples[data[0] % samples.size()],
+        calling::parse_argument(word, {.type = data[0] < 128 ? "" : "wchar_t *"}, *samples[data[0] % samples.size()],
                             memory, names);
-        cli::literal_type(word);
+        calling::literal_type(word);
     } catch (const InputError&) {
         return 0;
     }

@@ -1,6 +1,6 @@
 // sources: src/import/pasted/tokens.cpp src/import/pasted/notation.cpp src/import/pasted/missing_classes.cpp
 // src/import/pasted/supplies.cpp src/import/pasted/vocabulary.cpp src/import/pasted/custom_notation.cpp
-// src/import/pasted/custom_places.cpp src/lower/register_names.cpp
+// src/import/pasted/custom_places.cpp src/lower/register_names.cpp src/common/input_error.cpp
 #include <array>
 #include <cstdlib>
 
