@@ -60,8 +60,11 @@ public:
         }
         if (options.compiler == CONVOKE_HOST_COMPILER) options.compiler = detail::this_compiler;
 #ifdef _WIN64
-        const auto is_doubtful = [&](const DataType& type) { return detail::may_hide_a_bit_field(type, options.convention); };
-        if (is_doubtful(Prototype::result()) || std::ranges::any_of(Prototype::params(), is_doubtful)) return CONVOKE_BAD_LAYOUT;
+        const auto is_doubtful = [&](const DataType& type) {
+            return detail::may_hide_a_bit_field(type, options.convention);
+        };
+        if (is_doubtful(Prototype::result()) || std::ranges::any_of(Prototype::params(), is_doubtful))
+            return CONVOKE_BAD_LAYOUT;
 #endif
         Result<CallPlan> plan = make_as(Prototype::role, Prototype::result(), Prototype::params(), options);
         if (plan) plan->contract_.declare(static_cast<typename Prototype::Plain*>(nullptr), options.this_offset != 0);

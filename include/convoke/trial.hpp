@@ -168,7 +168,8 @@ convoke_status run_trials(const DataType& type) {
 
 /// Whether the convention had no trial, and an unnamed bit-field in the type's padding would change its registers.
 inline bool may_hide_a_bit_field(const DataType& type, convoke_convention convention) {
-    if (convention != CONVOKE_SYSV64 || searching_convention == CONVOKE_SYSV64 || type.status() != CONVOKE_OK) return false;
+    if (convention != CONVOKE_SYSV64 || searching_convention == CONVOKE_SYSV64 || type.status() != CONVOKE_OK)
+        return false;
     convoke_outline outline;
     convoke_type_outline(type.get(), &outline);
     std::size_t bytes = 0;

@@ -12,9 +12,14 @@ namespace convoke::cli {
 
 void AnsweringCommand::add_output(std::vector<Option>& options, std::span<const char* const> formats) {
     if (std::ranges::count(formats, std::string_view("svg")) > 0) {
-        options.push_back({"--theme", "THEME", "Colours of svg and html; auto follows the viewer", &form_.theme, {"auto", "light", "dark"}});
+        options.push_back({"--theme",
+                           "THEME",
+                           "Colours of svg and html; auto follows the viewer",
+                           &form_.theme,
+                           {"auto", "light", "dark"}});
     }
-    options.push_back({"--format", "FORMAT", "How to write the result", &form_.format, {formats.begin(), formats.end()}});
+    options.push_back(
+        {"--format", "FORMAT", "How to write the result", &form_.format, {formats.begin(), formats.end()}});
     options.push_back({"-o,--output", "FILE", "Write the result to FILE", &path_});
 }
 

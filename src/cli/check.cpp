@@ -22,18 +22,28 @@ struct Check : AnsweringCommand {
 
     std::vector<Option> options() override {
         std::vector<Option> own = {
-            {"DECLARATIONS", "", "A .NET assembly, or C or C++: text, a file, or - for standard input", &declarations, {}, true},
+            {"DECLARATIONS",
+             "",
+             "A .NET assembly, or C or C++: text, a file, or - for standard input",
+             &declarations,
+             {},
+             true},
             {"FILE", "", "More files to check against", &more},
             {"--against", "FILE", "A library, an object or a header; repeatable", &against, {}, true},
-            {"-t,--target", "TARGET", "The caller's, or all; repeatable. By default the binary's, or the host", &target_names},
+            {"-t,--target", "TARGET", "The caller's, or all; repeatable. By default the binary's, or the host",
+             &target_names},
             compiler_option(compiler, "--compiler", "Whose rules the caller follows"),
-            {"--against-target", "TARGET", "The target that a header's library is built for, if another", &against_target},
+            {"--against-target", "TARGET", "The target that a header's library is built for, if another",
+             &against_target},
             compiler_option(against_compiler, "--against-compiler", "Whose rules a header's library follows"),
             {"--against-lang", "LANG", "A header's language", &against_language, {"c", "c++"}},
-            {"--library", "NAME", "Check only an assembly's imports from NAME, which the files stand for; repeatable", &request.libraries},
-            {"--reference", "PATH", "An assembly that the declarations refer to, or a folder of them; repeatable", &request.references},
+            {"--library", "NAME", "Check only an assembly's imports from NAME, which the files stand for; repeatable",
+             &request.libraries},
+            {"--reference", "PATH", "An assembly that the declarations refer to, or a folder of them; repeatable",
+             &request.references},
             {"--baseline", "FILE", "Accept the findings that FILE lists", &request.baseline},
-            {"--write-baseline", "FILE", "List all of this run's findings in FILE, and accept them", &request.new_baseline},
+            {"--write-baseline", "FILE", "List all of this run's findings in FILE, and accept them",
+             &request.new_baseline},
             {"-v,--verbose", "", "Say which declarations are undecided, and why", &request.is_verbose},
         };
         add_selection(own, request.selection);
@@ -51,7 +61,8 @@ struct Check : AnsweringCommand {
         std::ranges::transform(against, std::back_inserter(request.against), read);
         // A binary's platform may have a compiler that the default target lacks.
         request.are_targets_named = !target_names.empty();
-        if (request.are_targets_named || std::ranges::all_of(request.against, [](const CheckInput& file) { return file.source.has_value(); }))
+        if (request.are_targets_named ||
+            std::ranges::all_of(request.against, [](const CheckInput& file) { return file.source.has_value(); }))
             request.targets = resolve_targets(target_names, compiler, request.first_source());
         request.takes_any_target = std::ranges::count(target_names, "all") != 0;
         request.compiler = compiler_named(compiler);

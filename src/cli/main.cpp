@@ -5,9 +5,9 @@
 #include <sstream>
 
 #include "cli/command.hpp"
-#include "common/write_file.hpp"
 #include "common/input_error.hpp"
 #include "common/suggest.hpp"
+#include "common/write_file.hpp"
 #include "report/text.hpp"
 
 namespace convoke::cli {

@@ -58,7 +58,8 @@ bool may_extend_again(const Call& reader) {
 class Comparer {
 public:
     Comparer(const Call& caller, const Call& callee, const Pairing& pairing)
-        : calls_{&caller, &callee}, caller_(caller.plan),
+        : calls_{&caller, &callee},
+          caller_(caller.plan),
           callee_(callee.plan),
           named_count_(callee.function.signature.named_count),
           pairing_(pairing),
@@ -67,7 +68,8 @@ public:
 
     Comparison run() {
         if (!caller_.facts.is_native) return run_managed();
-        for (std::size_t index = 0; index < caller_.params.size(); ++index) arguments_.send(*calls_[0], parameter_id(index));
+        for (std::size_t index = 0; index < caller_.params.size(); ++index)
+            arguments_.send(*calls_[0], parameter_id(index));
         if (caller_.result.is_indirect()) arguments_.send(*calls_[0], result_pointer_id);
         read_parameters();
         read_result_pointer();
@@ -100,8 +102,7 @@ private:
         }
         report_unread();
         if (has_result(caller_)) {
-            add(has_result(callee_) ? judge_types(*callee_.result.type, *caller_.result.type)
-                                    : harmful(Fault::garbage),
+            add(has_result(callee_) ? judge_types(*callee_.result.type, *caller_.result.type) : harmful(Fault::garbage),
                 Moment::result, result_id, has_result(callee_) ? result_id : ValueId{});
         }
         return std::move(out_);
@@ -133,8 +134,9 @@ private:
         if (counterpart == result_pointer_id && reading.transfers.front().source == counterpart) {
             difference = harmless(Fault::explicit_result_pointer);
         } else if (counterpart.role == ValueId::Role::parameter) {
-            difference = judge({value_of(caller_, counterpart), value, reading,
-                               relied_on_bytes(arguments_, value, callee_), callee_.facts.callee_copies, may_extend_again(*calls_[1])});
+            difference =
+                judge({value_of(caller_, counterpart), value, reading, relied_on_bytes(arguments_, value, callee_),
+                       callee_.facts.callee_copies, may_extend_again(*calls_[1])});
         } else {
             difference = judge_unsent(value, reading);
         }
@@ -170,8 +172,8 @@ private:
         for (std::size_t index = 0; index < is_read.size(); ++index) {
             if (is_read[index]) continue;
             const bool leaks = caller_.params[index].destroyed_by == Side::callee;
-            add(leaks ? harmful(Fault::never_destroyed) : harmless(Fault::unread), leaks ? Moment::after : Moment::arguments,
-                parameter_id(index));
+            add(leaks ? harmful(Fault::never_destroyed) : harmless(Fault::unread),
+                leaks ? Moment::after : Moment::arguments, parameter_id(index));
         }
     }
 
@@ -194,7 +196,8 @@ private:
             const auto is_in_vector = [](const Value& value) {
                 return std::ranges::any_of(value.pieces(), [](const Piece& p) { return p.reg.bank == Bank::vector; });
             };
-            add(harmful(Fault::constant, std::ranges::any_of(callee_.params.subspan(named_count_), is_in_vector)), Moment::call);
+            add(harmful(Fault::constant, std::ranges::any_of(callee_.params.subspan(named_count_), is_in_vector)),
+                Moment::call);
         }
         if (callee_.facts.shadow_space > caller_.stack_bytes) add(harmful(Fault::shadow_space), Moment::body);
         if (callee_.stack_align > caller_.stack_align) {
@@ -231,7 +234,8 @@ private:
         Reading& reading = out_.result.emplace(Reading{result_id, wire.read(caller_.result.pieces()), sent});
         if (callee_.result.is_indirect() && out_.result_pointer->is_intact && callee_.returned_pointer) return;
         reading.is_intact =
-            add(sent ? judge({callee_.result, caller_.result, reading, relied_on_bytes(wire, caller_.result, caller_), false, may_extend_again(*calls_[0])})
+            add(sent ? judge({callee_.result, caller_.result, reading, relied_on_bytes(wire, caller_.result, caller_),
+                              false, may_extend_again(*calls_[0])})
                      : judge_unsent(caller_.result, reading),
                 Moment::result, result_id, sent);
     }
@@ -306,7 +310,8 @@ Pairing pair_by_position(const Plan& caller, const Plan& callee) {
 
 Comparison compare(const Call& caller, const Call& callee, const Pairing& pairing) {
     if (caller.function.target.architecture != callee.function.target.architecture) {
-        return {.differences = {{.moment = Moment::link, .fault = Fault::different_architecture, .harm = Harm::certain}}};
+        return {
+            .differences = {{.moment = Moment::link, .fault = Fault::different_architecture, .harm = Harm::certain}}};
     }
     if (caller.plan.facts.is_native != callee.plan.facts.is_native) {
         return {.differences = {{.moment = Moment::link, .fault = Fault::not_native, .harm = Harm::certain}}};

@@ -157,7 +157,6 @@ struct Difference {
     [[nodiscard]] bool is_harmless() const { return harm != Harm::certain; }
 };
 
-
 inline Difference harmful(Fault fault, bool is_so = true) {
     return {.fault = fault, .harm = is_so ? Harm::certain : Harm::none};
 }

@@ -130,8 +130,11 @@ Diff diff_places(Declaration caller, Declaration callee, bool are_reads_known) {
     note_crossed_names(diff);
     note_symbols(diff);
     if (has_open_side) {
-        diff.add({.value = "arguments", .message = "in C, `()` leaves the parameters open",
-                  .why = fmt::format("They are taken to be the other side's. Write `(void)` for none, or give a call's with {}.", setting_name(Setting::varargs)),
+        diff.add({.value = "arguments",
+                  .message = "in C, `()` leaves the parameters open",
+                  .why = fmt::format(
+                      "They are taken to be the other side's. Write `(void)` for none, or give a call's with {}.",
+                      setting_name(Setting::varargs)),
                   .harm = Harm::unknown});
     }
     if (are_reads_assumed) {
@@ -152,9 +155,11 @@ Diff diff_declarations(Declaration caller, Declaration callee, SoundPairs& sound
 
 bool has_shifted(const Diff& diff) {
     const auto is_of_places = [](const Difference& difference) {
-        return !difference.is_harmless() && difference.fault != Fault::layout && difference.fault != Fault::leading_members;
+        return !difference.is_harmless() && difference.fault != Fault::layout &&
+               difference.fault != Fault::leading_members;
     };
-    return diff.caller.plan.params.size() != diff.callee.plan.params.size() && std::ranges::any_of(diff.comparison.differences, is_of_places);
+    return diff.caller.plan.params.size() != diff.callee.plan.params.size() &&
+           std::ranges::any_of(diff.comparison.differences, is_of_places);
 }
 
 DiffReport diff_functions(std::vector<Declaration> callers, std::vector<Declaration> callees, bool are_reads_known) {
@@ -168,7 +173,8 @@ DiffReport diff_functions(std::vector<Declaration> callers, std::vector<Declarat
             continue;
         }
         is_paired[*partners[index]] = true;
-        Diff diff = diff_declarations(std::move(callers[index]), std::move(callees[*partners[index]]), sound, are_reads_known);
+        Diff diff =
+            diff_declarations(std::move(callers[index]), std::move(callees[*partners[index]]), sound, are_reads_known);
         if (const Call* failed = diff.failed_side()) {
             report.failed.push_back(failed->function);
         } else {
@@ -182,7 +188,8 @@ DiffReport diff_functions(std::vector<Declaration> callers, std::vector<Declarat
         throw InputError(fmt::format(
             "the two sides have no function of the same name: the caller has '{}' and the callee '{}'. Leave one "
             "function on each side, or pick them with {} and {}.",
-            callers.at(0).name, callees.at(0).name, setting_name(Setting::function), setting_name(Setting::callee_function)));
+            callers.at(0).name, callees.at(0).name, setting_name(Setting::function),
+            setting_name(Setting::callee_function)));
     }
     return report;
 }

@@ -29,10 +29,16 @@ struct Diff {
 
     [[nodiscard]] bool is_compatible() const { return mismatches.empty(); }
     /// The side that has no Plan, if any. Nothing was compared then.
-    [[nodiscard]] const Call* failed_side() const { return !caller.is_lowered() ? &caller : !callee.is_lowered() ? &callee : nullptr; }
+    [[nodiscard]] const Call* failed_side() const {
+        return !caller.is_lowered() ? &caller : !callee.is_lowered() ? &callee : nullptr;
+    }
     /// How the outermost caller gets to one of this call's values: `n`, or `hooks->done(code)`.
-    [[nodiscard]] std::string path_to(const std::string& value) const { return root.path.empty() ? value : root.path + "(" + value + ")"; }
-    void add(Difference difference) { (difference.is_harmless() ? notes : mismatches).push_back(std::move(difference)); }
+    [[nodiscard]] std::string path_to(const std::string& value) const {
+        return root.path.empty() ? value : root.path + "(" + value + ")";
+    }
+    void add(Difference difference) {
+        (difference.is_harmless() ? notes : mismatches).push_back(std::move(difference));
+    }
 };
 
 /// Pairs of types behind which nothing differs, so that each is walked once however many functions use it. It knows

@@ -48,8 +48,9 @@ std::optional<std::string> change_of_toolchain(const Diff& diff) {
 }
 
 bool has(const Diff& diff, Fault fault) {
-    return std::ranges::any_of(diff.comparison.differences,
-                               [&](const Difference& difference) { return difference.fault == fault && !difference.is_harmless(); });
+    return std::ranges::any_of(diff.comparison.differences, [&](const Difference& difference) {
+        return difference.fault == fault && !difference.is_harmless();
+    });
 }
 
 /// For a binding, which cannot copy a C++ declaration.
@@ -94,7 +95,8 @@ std::vector<std::string> find_fixes(const Diff& diff) {
     if (caller.declaration != callee.declaration) {
         fixes.push_back(format("Make the two declarations agree. The callee's is: {}", callee.declaration));
     } else if (caller.target == callee.target) {
-        const bool is_variadic = caller.signature.is_variadic && callee.signature.is_variadic && !diff.comparison.is_compatible();
+        const bool is_variadic =
+            caller.signature.is_variadic && callee.signature.is_variadic && !diff.comparison.is_compatible();
         const bool are_named_intact =
             !diff.comparison.params.empty() &&
             std::ranges::all_of(std::span(diff.comparison.params).first(callee.signature.named_count),

@@ -20,8 +20,10 @@ Agreement match_scalars(const Type& one, const Type& other) {
 
 /// Whether the leaves follow one another without a gap, and leave no bit of `others` out.
 bool spans(std::span<const Leaf> leaves, std::span<const Leaf> others) {
-    const auto gap = std::ranges::adjacent_find(leaves, [](const Leaf& one, const Leaf& next) { return one.end_bit() != next.first_bit; });
-    return gap == leaves.end() && leaves.front().first_bit <= others.front().first_bit && leaves.back().end_bit() >= others.back().end_bit();
+    const auto gap = std::ranges::adjacent_find(
+        leaves, [](const Leaf& one, const Leaf& next) { return one.end_bit() != next.first_bit; });
+    return gap == leaves.end() && leaves.front().first_bit <= others.front().first_bit &&
+           leaves.back().end_bit() >= others.back().end_bit();
 }
 
 /// Whether one integer stands for these smaller ones, as a 64-bit one does for a FILETIME's halves.
@@ -140,7 +142,8 @@ private:
         const auto is_no_integer = [](const Leaf& leaf) { return !leaf.type->is_integer(); };
         if (any_of(sent, is_no_integer) || any_of(seen, is_no_integer)) return different;
         if (any_of(seen, is_bit_field)) return !any_of(sent, is_bit_field) && spans(sent, seen) ? opaque : different;
-        if (any_of(sent, is_bit_field)) return spans(seen, sent) && seen.back().end() <= written_.size ? opaque : different;
+        if (any_of(sent, is_bit_field))
+            return spans(seen, sent) && seen.back().end() <= written_.size ? opaque : different;
         return written_.size == read_.size && (is_cut_into(sent, seen) || is_cut_into(seen, sent)) ? opaque : different;
     }
 

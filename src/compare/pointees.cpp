@@ -108,7 +108,8 @@ private:
         if (has_shifted(call) || (!call.is_compatible() && call.mismatches[0].moment == Moment::link)) return;
         const bool is_regrouped = std::ranges::count(comparison.differences, Fault::regrouped, &Difference::fault) != 0;
         for (const Reading& reading : comparison.params) {
-            if (!is_regrouped && (reading.is_intact || !call.is_compatible())) meet(call, reading.counterpart, reading.reader);
+            if (!is_regrouped && (reading.is_intact || !call.is_compatible()))
+                meet(call, reading.counterpart, reading.reader);
             for (const Transfer& part : reading.transfers) {
                 if (is_regrouped) meet(call, part.source, reading.reader, &part);
             }
@@ -127,12 +128,20 @@ private:
         }
         if (ours == nullptr || theirs == nullptr) return;
         const bool is_result = in_callee == result_id;
-        if (is_scalar(*ours) ? ours->kind != Kind::pointer : !(is_result ? match_layouts(*theirs, *ours) : match_layouts(*ours, *theirs)).agrees()) return;
+        if (is_scalar(*ours) ? ours->kind != Kind::pointer
+                             : !(is_result ? match_layouts(*theirs, *ours) : match_layouts(*ours, *theirs)).agrees())
+            return;
         if (call.is_called_back) std::swap(ours, theirs);
-        Difference about{label_of(call.callee, in_callee), {}, {}, is_result ? Moment::result : Moment::arguments, in_caller, in_callee};
+        Difference about{label_of(call.callee, in_callee),
+                         {},
+                         {},
+                         is_result ? Moment::result : Moment::arguments,
+                         in_caller,
+                         in_callee};
         about.fault = Fault::pointee;
         about.path = call.path_to(call.is_called_back ? about.value : label_of(call.caller, in_caller));
-        waiting_.push_back({ours, theirs, call.is_called_back != is_result ? Maker::callee : Maker::caller, &call, about});
+        waiting_.push_back(
+            {ours, theirs, call.is_called_back != is_result ? Maker::callee : Maker::caller, &call, about});
     }
 
     void add(const Meeting& meeting, Harm harm, std::string message, std::string why = {}) {

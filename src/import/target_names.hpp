@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
-#include <string>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "model/target.hpp"

@@ -8,7 +8,7 @@
 
 #include "check/pairs.hpp"
 #include "check/workshop.hpp"
-#include "diagnose/answer.hpp"
+#include "compare/answer.hpp"
 #include "model/target.hpp"
 
 namespace convoke::testing::one_judge_test {

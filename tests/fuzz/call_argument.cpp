@@ -52,7 +52,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         [](const std::string&) -> void* { return nullptr; }};
     try {
         calling::parse_argument(word, {.type = data[0] < 128 ? "" : "wchar_t *"}, *samples[data[0] % samples.size()],
-                            memory, names);
+                                memory, names);
         calling::literal_type(word);
     } catch (const InputError&) {
         return 0;

@@ -21,7 +21,7 @@ std::string single_spaced(llvm::StringRef line) {
 
 }  // namespace
 
-std::string baseline_entry(const Problem& finding, std::string_view target) {
+std::string baseline_entry(const Finding& finding, std::string_view target) {
     std::string entry =
         fmt::format("{} {} {} {}", name_of(finding.kind), finding.site.qualified, finding.subject, target);
     std::ranges::replace(entry, '#', '_');
@@ -30,7 +30,7 @@ std::string baseline_entry(const Problem& finding, std::string_view target) {
 
 std::string write_baseline(const CheckReport& report) {
     std::set<std::string> entries;
-    for (const Problem& finding : report.findings) {
+    for (const Finding& finding : report.findings) {
         for (const std::string_view target : finding.targets) entries.insert(baseline_entry(finding, target) + "\n");
     }
     return "# Findings that `convoke check` accepts: kind, function, subject and target.\n" + llvm::join(entries, "");
@@ -43,7 +43,7 @@ void accept_baseline(CheckReport& report, std::string_view baseline, std::string
         ++number;
         const std::string entry = single_spaced(line.split('#').first);
         if (entry.empty()) continue;
-        if (std::ranges::count(problem_kinds, entry.substr(0, entry.find(' '))) == 0 ||
+        if (std::ranges::count(finding_kinds, entry.substr(0, entry.find(' '))) == 0 ||
             std::ranges::count(entry, ' ') < 3) {
             throw InputError(
                 fmt::format("{}:{}: a baseline's line is a kind, a function, a subject and a target. "
@@ -54,10 +54,10 @@ void accept_baseline(CheckReport& report, std::string_view baseline, std::string
     }
 
     std::set<std::string> unused = listed;
-    std::vector<Problem> findings;
-    for (const Problem& finding : report.findings) {
+    std::vector<Finding> findings;
+    for (const Finding& finding : report.findings) {
         for (const bool is_accepted : {false, true}) {
-            Problem part = finding;
+            Finding part = finding;
             part.targets.clear();
             part.is_accepted = is_accepted;
             for (const std::string_view target : finding.targets) {

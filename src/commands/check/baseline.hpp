@@ -5,7 +5,7 @@
 namespace convoke {
 
 /// What stands for a finding on one target in a baseline. No line number or wording is part of it.
-std::string baseline_entry(const Problem& finding, std::string_view target);
+std::string baseline_entry(const Finding& finding, std::string_view target);
 
 std::string write_baseline(const CheckReport& report);
 

@@ -69,32 +69,32 @@ public:
         if (unexported != nullptr && unexported->visibility == Visibility::undefined) {
             return Verdict{.undecided = format("{} takes it from another library", file_)};
         }
-        Problem problem{ProblemKind::missing, "symbol",
+        Finding finding{FindingKind::missing, "symbol",
                         format("{} does not export {}, so {}", file_, declared.symbol, lookup.failure)};
         if (const std::vector<const Symbol*> namesakes = exports_.namesakes(declared); !namesakes.empty()) {
-            explain_namesakes(problem, declared, namesakes);
+            explain_namesakes(finding, declared, namesakes);
         } else if (unexported != nullptr) {
-            problem.evidence = {format("{} defines {}, and keeps it to itself.", file_, unexported->name)};
-            problem.fix.advice =
+            finding.evidence = {format("{} defines {}, and keeps it to itself.", file_, unexported->name)};
+            finding.fix.advice =
                 "Export it from the library: with __declspec(dllexport) or default visibility, and without static.";
         } else if (const NearName near = suggest(declared); !dependencies_->absent.empty() && !near.is_slip) {
             return Verdict{.undecided = format("{} lacks it, and loads {}, which is not at hand", file_,
                                                dependencies_->absent[0])};
         } else if (!near.name.empty()) {
-            problem.message += format("; the nearest name is {}", near.name);
-            problem.evidence = {format("{} exports {}.", file_, exports_.named(near.name).name)};
-            problem.fix = near.is_same_function
+            finding.message += format("; the nearest name is {}", near.name);
+            finding.evidence = {format("{} exports {}.", file_, exports_.named(near.name).name)};
+            finding.fix = near.is_same_function
                               ? declared.binding.fix_symbol(declared, near.name)
                               : Fix{.advice = format("Check whether {} is the function meant, and that the library is "
                                                      "the version that the declarations are for.",
                                                      near.name)};
         } else {
-            problem.evidence = {format("None of its {} functions has a name like it.", exports_.names().size())};
-            problem.fix.advice = format(
+            finding.evidence = {format("None of its {} functions has a name like it.", exports_.names().size())};
+            finding.fix.advice = format(
                 "Use a build of the library that has it, add the library that does with {}, or remove the declaration.",
                 setting_name(Setting::against));
         }
-        return Verdict{{problem}};
+        return Verdict{{finding}};
     }
 
 private:
@@ -114,15 +114,15 @@ private:
         std::optional<Verdict> verdict;
         for (const Declaration& candidate : described.candidates) {
             Verdict next = hold_against_signature(declared, candidate, described.source, sound_);
-            if (!verdict || (next.problems.empty() && !verdict->problems.empty())) verdict = std::move(next);
+            if (!verdict || (next.findings.empty() && !verdict->findings.empty())) verdict = std::move(next);
         }
         kept_.push_back(described);
         if (std::optional<Verdict> rebuilt = hold_against_rebuilt(declared, sighting, built_for)) return *rebuilt;
         if (!verdict) verdict.emplace();
-        if (verdict->problems.empty() && !is_settled_by_name(declared.call, sighting) &&
+        if (verdict->findings.empty() && !is_settled_by_name(declared.call, sighting) &&
             !fits_another_compiler(declared, sighting)) {
             Verdict by_code = hold_against_code(declared, sighting);
-            verdict->problems = std::move(by_code.problems);
+            verdict->findings = std::move(by_code.findings);
             if (verdict->undecided.empty()) verdict->undecided = std::move(by_code.undecided);
         }
         if (verdict->undecided.empty()) verdict->undecided = what_is_open(sighting, evidence, described, declared.call);
@@ -156,7 +156,7 @@ private:
         if (!call.is_lowered() || !contradictions(call, sighting).empty()) return std::nullopt;
         Verdict verdict = hold_against_signature(
             declared, *native, format("{} is built for {}, whose rules differ for", file_, built_for.name), sound_);
-        return verdict.problems.empty() ? std::nullopt : std::optional(verdict);
+        return verdict.findings.empty() ? std::nullopt : std::optional(verdict);
     }
 
     /// Where no target is named the caller is built as the library was, and the file may not say how that was.
@@ -191,10 +191,10 @@ private:
         return evidence.debug && evidence.debug->error.empty() ? "" : doubt_about_result(call, *evidence.code);
     }
 
-    void explain_namesakes(Problem& problem, const Import& declared, std::span<const Symbol* const> namesakes) const {
+    void explain_namesakes(Finding& finding, const Import& declared, std::span<const Symbol* const> namesakes) const {
         for (const Symbol* symbol : namesakes.first(std::min<std::size_t>(namesakes.size(), 4))) {
             const std::optional<SymbolName> cxx = demangle(symbol->name);
-            problem.evidence.push_back(
+            finding.evidence.push_back(
                 format("{} exports {}{}.", file_, symbol->name, cxx ? ", which is " + cxx->declaration : ""));
         }
         const Binding::Lookup lookup = declared.binding.lookup();
@@ -207,10 +207,10 @@ private:
         };
         const auto twin = std::ranges::find_if(namesakes, has_other_convention);
         const Symbol& symbol = twin != namesakes.end() ? **twin : *namesakes.front();
-        if (twin != namesakes.end()) problem.kind = ProblemKind::convention;
-        problem.message += format("; the nearest name is {}", symbol.name);
+        if (twin != namesakes.end()) finding.kind = FindingKind::convention;
+        finding.message += format("; the nearest name is {}", symbol.name);
         // Any one of several overloads may be another function.
-        problem.fix =
+        finding.fix =
             twin == namesakes.end() && namesakes.size() > 1
                 ? Fix{.advice = format("The library has {} functions of that name. Declare the one that is meant.",
                                        namesakes.size())}

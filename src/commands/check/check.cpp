@@ -11,13 +11,13 @@
 #include "commands/check/show.hpp"
 #include "commands/check/witness.hpp"
 #include "common/files_read.hpp"
-#include "common/text_file.hpp"
-#include "common/write_file.hpp"
 #include "common/input_error.hpp"
 #include "common/suggest.hpp"
+#include "common/text_file.hpp"
+#include "common/write_file.hpp"
 #include "import/c_binding.hpp"
-#include "import/target_flags.hpp"
 #include "import/dotnet/binding.hpp"
+#include "import/target_flags.hpp"
 #include "import/target_names.hpp"
 
 namespace convoke {
@@ -67,7 +67,8 @@ std::vector<Target> platforms_of(std::span<const Binary> binaries, const CheckRe
     std::vector<Target> found;
     found.reserve(models.size());
     for (const auto& [platform, model] : models)
-        found.push_back(built_by(request.compiler, target_under_flags(request.first_source(), *find_target(model->target()->name))));
+        found.push_back(built_by(request.compiler,
+                                 target_under_flags(request.first_source(), *find_target(model->target()->name))));
     return found;
 }
 
@@ -76,7 +77,8 @@ std::vector<Target> choose_targets(const CheckRequest& request, const Binding& b
     const bool has_header =
         std::ranges::any_of(request.against, [](const CheckInput& file) { return file.source.has_value(); });
     std::vector<Target> chosen;
-    for (const Target& target : request.are_targets_named || binaries.empty() ? request.targets : platforms_of(binaries, request)) {
+    for (const Target& target :
+         request.are_targets_named || binaries.empty() ? request.targets : platforms_of(binaries, request)) {
         std::string obstacle = binding.obstacle(target);
         if (obstacle.empty() && !has_header &&
             std::ranges::none_of(binaries, [&](const Binary& binary) { return check::serves(binary, target); })) {
@@ -107,9 +109,10 @@ CheckReport run_check(const CheckRequest& request) {
     CheckReport report;
     for (const Target& target : choose_targets(request, *binding, binaries)) {
         const auto is_served = [&](const Binary& binary) { return check::serves(binary, target); };
-        const check::Question question{binding->read(target), target, request.libraries,
-                                       !request.are_targets_named && !request.compiler && binding->lookup().is_by_compiler,
-                                       std::ranges::any_of(binaries, is_served)};
+        const check::Question question{
+            binding->read(target), target, request.libraries,
+            !request.are_targets_named && !request.compiler && binding->lookup().is_by_compiler,
+            std::ranges::any_of(binaries, is_served)};
         for (const Import& import : question.imports) {
             if (!import.library.empty()) libraries.insert(import.library);
         }

@@ -70,7 +70,7 @@ std::string what_code_leaves_open(const Call& call, const Sighting& sighting);
 /// The signature nearest to the declared one that the binary does not contradict, if one is found.
 std::optional<Call> repair(const Call& declared, const Sighting& sighting);
 
-/// The contradictions as problems, with a repaired declaration.
+/// The contradictions as findings, with a repaired declaration.
 Verdict hold_against_code(const Import& declared, const Sighting& sighting);
 
 }  // namespace convoke::check

@@ -58,8 +58,8 @@ public:
             const Call call = plan_call(*cxx);
             if (!call.is_lowered() || !demangle(call.symbol)) return verdict;
             const std::string& symbol = cxx->link_name.text;
-            verdict.problems.push_back(
-                {ProblemKind::missing,
+            verdict.findings.push_back(
+                {FindingKind::missing,
                  "symbol",
                  format("the library's symbol is {}, not {}, so {}", symbol, declared.symbol, lookup.failure),
                  {format("{} declares, with C++ linkage: {}", place_of(*cxx), cxx->declaration)},
@@ -67,8 +67,8 @@ public:
         } else if (lookup.is_at_run_time && ++suggestions_ <= max_suggestions) {
             const NearName near = nearest(declared, unbound_names_);
             if (!near.is_slip) return verdict;
-            verdict.problems.push_back(
-                {ProblemKind::missing,
+            verdict.findings.push_back(
+                {FindingKind::missing,
                  "symbol",
                  format("the header has no {}, so unless the library exports what it does not declare, {}",
                         declared.symbol, lookup.failure),

@@ -14,7 +14,7 @@ void write_site(OStream& json, const Site& site) {
     json.attribute("line", site.line == 0 ? llvm::json::Value(nullptr) : site.line);
 }
 
-void write_finding(OStream& json, const Problem& finding) {
+void write_finding(OStream& json, const Finding& finding) {
     write_site(json, finding.site);
     write_text(json, "kind", name_of(finding.kind));
     write_text(json, "message", finding.message);
@@ -41,7 +41,7 @@ std::string check_json(const CheckReport& report) {
         json.attribute("elsewhere", report.total(&Tally::elsewhere));
         for (const bool is_accepted : {false, true}) {
             json.attributeArray(is_accepted ? "accepted" : "findings", [&] {
-                for (const Problem& finding : report.findings) {
+                for (const Finding& finding : report.findings) {
                     if (finding.is_accepted == is_accepted) json.object([&] { write_finding(json, finding); });
                 }
             });

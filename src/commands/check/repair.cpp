@@ -283,45 +283,45 @@ Verdict hold_against_code(const Import& declared, const Sighting& sighting) {
         repaired && (repaired->function.result_type != call.function.result_type ||
                      !std::ranges::equal(repaired->function.signature.params, call.function.signature.params));
 
-    std::vector<Problem> problems;
-    for (const ProblemKind kind : {ProblemKind::convention, ProblemKind::stack, ProblemKind::placement}) {
-        Problem problem{.kind = kind};
+    std::vector<Finding> findings;
+    for (const FindingKind kind : {FindingKind::convention, FindingKind::stack, FindingKind::placement}) {
+        Finding finding{.kind = kind};
         std::vector<std::string> clauses;
         std::vector<std::string> subjects;
         for (const Contradiction& one : found) {
             const bool is_of_stack = one.of == Of::name || one.of == Of::stack;
-            if (kind != (is_convention ? ProblemKind::convention
-                         : is_of_stack ? ProblemKind::stack
-                                       : ProblemKind::placement))
+            if (kind != (is_convention ? FindingKind::convention
+                         : is_of_stack ? FindingKind::stack
+                                       : FindingKind::placement))
                 continue;
             clauses.push_back(one.message);
             subjects.push_back(one.subject);
-            if (problem.evidence.size() >= 4) continue;
-            problem.evidence.push_back(
+            if (finding.evidence.size() >= 4) continue;
+            finding.evidence.push_back(
                 one.address ? cite(sighting, *one.address)
                             : format("{} has the symbol {}.", sighting.binary.path(), sighting.symbol.name));
         }
         if (clauses.empty()) continue;
-        problem.subject = kind == ProblemKind::placement ? llvm::join(subjects, ",") : "call";
-        problem.message = sentence_of(clauses);
+        finding.subject = kind == FindingKind::placement ? llvm::join(subjects, ",") : "call";
+        finding.message = sentence_of(clauses);
         if (has_hidden_pointer) {
-            problem.evidence.push_back(
+            finding.evidence.push_back(
                 format("It writes through {}, as a function does that returns a struct by a hidden pointer.",
                        place_names(repaired->plan.result, call.function.target.architecture)));
         }
         if (is_convention) {
-            problem.evidence.push_back(format("The declaration is {}, and the library's function fits {}.",
+            finding.evidence.push_back(format("The declaration is {}, and the library's function fits {}.",
                                               name_of(call.plan.convention), name_of(convention)));
         }
-        problem.fix =
+        finding.fix =
             repaired ? declared.binding.fix_function(declared, call.function, *repaired, {})
                      : Fix{.advice = "No small change fits the code. Take the declaration from the library's header."};
-        if (is_guess && !problem.fix.declaration.empty())
-            problem.fix.advice =
+        if (is_guess && !finding.fix.declaration.empty())
+            finding.fix.advice =
                 "This fits the binary, which shows places and not types. Confirm it with the library's header.";
-        problems.push_back(std::move(problem));
+        findings.push_back(std::move(finding));
     }
-    return {std::move(problems)};
+    return {std::move(findings)};
 }
 
 }  // namespace convoke::check

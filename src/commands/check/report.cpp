@@ -20,7 +20,7 @@ std::size_t CheckReport::total(std::size_t Tally::* count) const {
 }
 
 std::size_t CheckReport::accepted() const {
-    return static_cast<std::size_t>(std::ranges::count_if(findings, &Problem::is_accepted));
+    return static_cast<std::size_t>(std::ranges::count_if(findings, &Finding::is_accepted));
 }
 
 }  // namespace convoke

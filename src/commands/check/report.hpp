@@ -10,12 +10,12 @@
 
 namespace convoke {
 
-enum class ProblemKind : std::uint8_t { convention, stack, placement, layout, missing };
+enum class FindingKind : std::uint8_t { convention, stack, placement, layout, missing };
 
-inline constexpr auto problem_kinds =
+inline constexpr auto finding_kinds =
     std::to_array<std::string_view>({"convention", "stack", "placement", "layout", "missing"});
 
-constexpr std::string_view name_of(ProblemKind kind) { return problem_kinds.at(static_cast<std::size_t>(kind)); }
+constexpr std::string_view name_of(FindingKind kind) { return finding_kinds.at(static_cast<std::size_t>(kind)); }
 
 /// Which declaration something is about.
 struct Site {
@@ -30,8 +30,8 @@ struct Site {
 };
 
 /// One way in which a declaration is certainly wrong.
-struct Problem {
-    ProblemKind kind{};
+struct Finding {
+    FindingKind kind{};
     /// The values that it is about: `stack`, `n`, `options->flags`.
     std::string subject{};
     /// What happens at run time, or at the link.
@@ -48,8 +48,8 @@ struct Problem {
 
 /// What some evidence says about one declaration.
 struct Verdict {
-    std::vector<Problem> problems{};
-    /// Why the evidence leaves the declaration open. Beside a problem it does not matter.
+    std::vector<Finding> findings{};
+    /// Why the evidence leaves the declaration open. Beside a finding it does not matter.
     std::string undecided{};
     std::vector<std::string> notes{};
 };
@@ -74,7 +74,7 @@ struct Tally {
 };
 
 struct CheckReport {
-    std::vector<Problem> findings{};
+    std::vector<Finding> findings{};
     /// With the reason.
     std::vector<Note> undecided{};
     /// Differences that do the call no harm.

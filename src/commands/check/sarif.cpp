@@ -23,7 +23,7 @@ struct SarifRule {
     std::string_view help;
 };
 
-/// In the order of `ProblemKind`.
+/// In the order of `FindingKind`.
 constexpr auto sarif_rules = std::to_array<SarifRule>({
     {"Wrong calling convention", "The declaration and the library follow different calling conventions.",
      "Declare the function, or its callback, with the library's convention."},
@@ -71,7 +71,7 @@ Object sarif_location(const Site& site) {
                                                     {"kind", "function"}}}}};
 }
 
-Object sarif_result(const Problem& finding) {
+Object sarif_result(const Finding& finding) {
     const Fix& fix = finding.fix;
     const std::string text =
         fmt::format("{}, on {}: {}.\n{}\nFix: {}{}{}", finding.site.qualified, fmt::join(finding.targets, ", "),
@@ -96,7 +96,7 @@ Object sarif_result(const Problem& finding) {
 std::string check_sarif(const CheckReport& report, std::string_view version) {
     Array rules;
     for (const auto& [index, rule] : llvm::enumerate(sarif_rules)) {
-        rules.push_back(Object{{"id", json_text(problem_kinds.at(index))},
+        rules.push_back(Object{{"id", json_text(finding_kinds.at(index))},
                                {"shortDescription", sarif_text(rule.title)},
                                {"fullDescription", sarif_text(rule.description)},
                                {"help", sarif_text(rule.help)},
@@ -105,7 +105,7 @@ std::string check_sarif(const CheckReport& report, std::string_view version) {
     // Code scanning refuses a run with more results, and ignores `suppressions`.
     constexpr std::size_t most_results = 25000;
     Array results;
-    for (const Problem& finding : report.findings) {
+    for (const Finding& finding : report.findings) {
         if (!finding.is_accepted && results.size() < most_results) results.push_back(sarif_result(finding));
     }
     Object driver{{"name", "convoke"}, {"version", json_text(version)}, {"rules", std::move(rules)}};

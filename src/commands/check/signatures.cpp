@@ -49,7 +49,7 @@ class Sorter {
 public:
     Sorter(const Import& declared, const Diff& diff) : declared_(declared), diff_(diff) {}
 
-    std::vector<Problem> run() {
+    std::vector<Finding> run() {
         add_misplacements();
         for (const Difference& mismatch : diff_.mismatches) {
             if (mismatch.fault == Fault::pointee) add_pointee(mismatch);
@@ -65,7 +65,7 @@ public:
             fix.advice = format("Build both sides with one -mfloat-abi: the library's is {}.",
                                 native.target.float_abi == FloatAbi::hard ? "hard" : "soft or softfp");
         }
-        for (Problem& problem : own_) problem.fix = fix;
+        for (Finding& finding : own_) finding.fix = fix;
         std::ranges::move(of_records_, std::back_inserter(own_));
         return std::move(own_);
     }
@@ -89,19 +89,19 @@ private:
                         return other.fault == fault.fault && other.callee_value == fault.callee_value;
                     });
                 });
-                add(ProblemKind::convention, faults);
+                add(FindingKind::convention, faults);
                 if (!drifts_anyway) std::erase_if(left, is_of_stack);
                 faults = std::move(left);
             }
         }
         const auto placements = std::ranges::stable_partition(faults, is_of_stack);
-        add(ProblemKind::stack, {faults.begin(), placements.begin()});
-        add(ProblemKind::placement, placements);
+        add(FindingKind::stack, {faults.begin(), placements.begin()});
+        add(FindingKind::placement, placements);
     }
 
-    void add(ProblemKind kind, std::span<const Difference> faults) {
+    void add(FindingKind kind, std::span<const Difference> faults) {
         if (faults.empty()) return;
-        Problem& problem = own_.emplace_back(Problem{.kind = kind});
+        Finding& finding = own_.emplace_back(Finding{.kind = kind});
         std::vector<std::string> clauses;
         std::vector<std::string> subjects;
         for (const Difference& fault : faults) {
@@ -109,29 +109,29 @@ private:
             if (std::ranges::count(subjects, fault.value) == 0) subjects.push_back(fault.value);
             if (clauses.size() > 1 && !is_of_stack(fault)) continue;
             for (const llvm::StringRef line : llvm::split(fault.why, '\n')) {
-                if (!line.empty()) problem.evidence.push_back(line.str());
+                if (!line.empty()) finding.evidence.push_back(line.str());
             }
         }
-        problem.subject = diff_.path_to(kind == ProblemKind::placement ? llvm::join(subjects, ",") : "call");
-        problem.message = sentence_of(clauses);
-        if (kind == ProblemKind::convention) {
-            problem.message =
+        finding.subject = diff_.path_to(kind == FindingKind::placement ? llvm::join(subjects, ",") : "call");
+        finding.message = sentence_of(clauses);
+        if (kind == FindingKind::convention) {
+            finding.message =
                 format("it is declared {}, and the library's is {}, so {}", name_of(bound_side(diff_).plan.convention),
-                       name_of(native_side(diff_).plan.convention), problem.message);
+                       name_of(native_side(diff_).plan.convention), finding.message);
         }
         if (diff_.root.path.empty()) return;
-        problem.message = within(diff_, problem.message);
-        problem.evidence.insert(problem.evidence.begin(),
+        finding.message = within(diff_, finding.message);
+        finding.evidence.insert(finding.evidence.begin(),
                                 format("The library's type for it is: {}", native_side(diff_).function.declaration));
     }
 
     void add_pointee(const Difference& mismatch) {
-        Problem problem{ProblemKind::layout, mismatch.path, mismatch.message};
-        if (!mismatch.why.empty()) problem.evidence = {mismatch.why};
-        if (mismatch.records[0] != nullptr) return add_record(std::move(problem), mismatch.records, mismatch.offset);
+        Finding finding{FindingKind::layout, mismatch.path, mismatch.message};
+        if (!mismatch.why.empty()) finding.evidence = {mismatch.why};
+        if (mismatch.records[0] != nullptr) return add_record(std::move(finding), mismatch.records, mismatch.offset);
         const ValueId value = bound_value(diff_, mismatch);
         wrong_pointers_.push_back(value == result_id ? Binding::result_index : value.index);
-        own_.push_back(std::move(problem));
+        own_.push_back(std::move(finding));
     }
 
     void add_by_value(const Difference& mismatch) {
@@ -142,7 +142,7 @@ private:
         if (match.agrees() || !seen_.insert(records).second) return;
         const std::string path = diff_.path_to(label_of(bound_side(diff_), bound_value(diff_, mismatch)));
         add_record(
-            {ProblemKind::layout,
+            {FindingKind::layout,
              path,
              format("'{}' is laid out differently on the two sides, so its members from byte {} on are lost or wrong",
                     path, match.offset),
@@ -151,24 +151,24 @@ private:
     }
 
     /// The fix is for the innermost struct that holds the byte.
-    void add_record(Problem problem, std::array<const Type*, 2> records, std::uint32_t offset) {
+    void add_record(Finding finding, std::array<const Type*, 2> records, std::uint32_t offset) {
         const Field* ours = field_at(*records[0], offset);
         const Field* theirs = field_at(*records[1], offset);
         if (ours != nullptr && theirs != nullptr && ours->offset() == theirs->offset() && !ours->is_base &&
             ours->type->kind == Kind::struct_type && theirs->type->kind == Kind::struct_type &&
             !spelling_of(*ours->type).ends_with(')')) {
-            return add_record(std::move(problem), {ours->type, theirs->type}, offset - ours->offset());
+            return add_record(std::move(finding), {ours->type, theirs->type}, offset - ours->offset());
         }
         const std::string spelling = spelling_of(*records[0]);
-        problem.fix = {declared_.binding.fix_record(declared_, spelling.substr(spelling.rfind(' ') + 1), *records[1])};
-        of_records_.push_back(std::move(problem));
+        finding.fix = {declared_.binding.fix_record(declared_, spelling.substr(spelling.rfind(' ') + 1), *records[1])};
+        of_records_.push_back(std::move(finding));
     }
 
     const Import& declared_;
     const Diff& diff_;
     /// Findings that the function's own declaration must put right, and those that a struct's must.
-    std::vector<Problem> own_;
-    std::vector<Problem> of_records_;
+    std::vector<Finding> own_;
+    std::vector<Finding> of_records_;
     std::vector<std::size_t> wrong_pointers_;
     std::set<std::array<const Type*, 2>> seen_;
 };
@@ -181,9 +181,9 @@ Verdict hold_against_signature(const Import& declared, const Declaration& native
     if (const Call* failed = diff.failed_side()) return {.undecided = failed->function.error};
     Verdict verdict{Sorter(declared, diff).run()};
     for (const Diff& callback : diff.callbacks)
-        std::ranges::move(Sorter(declared, callback).run(), std::back_inserter(verdict.problems));
-    for (Problem& problem : verdict.problems)
-        problem.evidence.insert(problem.evidence.begin(), format("{}: {}", source, native.declaration));
+        std::ranges::move(Sorter(declared, callback).run(), std::back_inserter(verdict.findings));
+    for (Finding& finding : verdict.findings)
+        finding.evidence.insert(finding.evidence.begin(), format("{}: {}", source, native.declaration));
     for (const Difference& note : diff.notes) {
         if (note.harm == Harm::unknown) {
             verdict.undecided = note.fault == Fault::extension

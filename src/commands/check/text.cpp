@@ -1,3 +1,5 @@
+#include "report/text.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -5,7 +7,6 @@
 
 #include "commands/check/show.hpp"
 #include "common/input_error.hpp"
-#include "report/text.hpp"
 
 namespace convoke {
 namespace {
@@ -19,14 +20,14 @@ std::string label_of(const Site& site) {
 
 /// Findings of one declaration share its heading, and those with one fix share that.
 void write_findings(TextWriter& out, const CheckReport& report) {
-    std::vector<const Problem*> findings;
+    std::vector<const Finding*> findings;
     std::map<Site, std::size_t> order;
-    for (const Problem& finding : report.findings) {
+    for (const Finding& finding : report.findings) {
         if (finding.is_accepted) continue;
         findings.push_back(&finding);
         order.emplace(finding.site, order.size());
     }
-    std::ranges::stable_sort(findings, {}, [&](const Problem* finding) { return order.at(finding->site); });
+    std::ranges::stable_sort(findings, {}, [&](const Finding* finding) { return order.at(finding->site); });
 
     for (std::size_t index = 0; index < findings.size(); ++index) {
         const auto& [kind, subject, message, evidence, fix, site, targets, is_accepted] = *findings[index];
@@ -37,7 +38,7 @@ void write_findings(TextWriter& out, const CheckReport& report) {
         out.paragraph({format("{}, on {}: {}", name_of(kind), fmt::join(targets, ", "), message), style::bad}, 2, 2);
         for (const std::string& line : evidence) out.paragraph({line}, 4, 2);
 
-        const Problem* next =
+        const Finding* next =
             index + 1 < findings.size() && findings[index + 1]->site == site ? findings[index + 1] : nullptr;
         if (next != nullptr && next->fix.declaration == fix.declaration && next->fix.advice == fix.advice) continue;
         if (!fix.declaration.empty()) out.paragraph({"fix: " + fix.declaration, style::good}, 2, 5);

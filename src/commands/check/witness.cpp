@@ -10,11 +10,11 @@ namespace {
 
 using Witnesses = std::span<const std::unique_ptr<Witness>>;
 
-/// Problems outrank agreement, and agreement outranks silence. Of equals the first stays, so a header
+/// Findings outrank agreement, and agreement outranks silence. Of equals the first stays, so a header
 /// speaks before a binary.
 void weigh(std::optional<Verdict>& best, std::optional<Verdict> next) {
     const auto rank = [](const Verdict& verdict) {
-        return !verdict.problems.empty() ? 2 : verdict.undecided.empty() ? 1 : 0;
+        return !verdict.findings.empty() ? 2 : verdict.undecided.empty() ? 1 : 0;
     };
     if (next && (!best || rank(*next) > rank(*best))) best = std::move(next);
 }
@@ -28,13 +28,13 @@ std::optional<Verdict> examine(const Import& declared, Witnesses headers, Witnes
         for (const auto& binary : binaries) {
             std::optional<Verdict> absence = binary->examine_absence(declared);
             // One file that may have it from elsewhere keeps the others from calling it missing.
-            if (absence && absence->problems.empty()) built_as.reset();
-            const bool is_open = built_as && built_as->problems.empty();
+            if (absence && absence->findings.empty()) built_as.reset();
+            const bool is_open = built_as && built_as->findings.empty();
             if (!is_open) weigh(built_as, std::move(absence));
         }
         if (declared_as && built_as) {
-            std::ranges::move(declared_as->problems, std::back_inserter(built_as->problems));
-            declared_as->problems.clear();
+            std::ranges::move(declared_as->findings, std::back_inserter(built_as->findings));
+            declared_as->findings.clear();
         }
     }
     weigh(declared_as, std::move(built_as));
@@ -43,8 +43,8 @@ std::optional<Verdict> examine(const Import& declared, Witnesses headers, Witnes
     return declared_as;
 }
 
-bool reads_the_same(const Problem& one, const Problem& other) {
-    const auto words = [](const Problem& of) {
+bool reads_the_same(const Finding& one, const Finding& other) {
+    const auto words = [](const Finding& of) {
         return std::tie(of.kind, of.subject, of.message, of.evidence, of.fix.declaration, of.fix.advice);
     };
     return words(one) == words(other);
@@ -82,19 +82,19 @@ void examine_imports(const Question& question, Witnesses headers, Witnesses bina
         const Declaration& function = declared.call.function;
         const Site site{function.name, declared.qualified_name, function.declaration, function.file, function.line};
         for (std::string& note : verdict->notes) report.notes.push_back({site, target.name, std::move(note)});
-        const bool is_open = verdict->problems.empty() && !verdict->undecided.empty();
-        ++(is_open ? tally.undecided : verdict->problems.empty() ? tally.agreeing : tally.faulty);
+        const bool is_open = verdict->findings.empty() && !verdict->undecided.empty();
+        ++(is_open ? tally.undecided : verdict->findings.empty() ? tally.agreeing : tally.faulty);
         if (is_open) report.undecided.push_back({site, target.name, std::move(verdict->undecided)});
-        for (Problem& problem : verdict->problems) {
+        for (Finding& finding : verdict->findings) {
             const auto [first, last] = earlier.equal_range(site);
             const auto same = std::find_if(
-                first, last, [&](const auto& entry) { return reads_the_same(report.findings[entry.second], problem); });
+                first, last, [&](const auto& entry) { return reads_the_same(report.findings[entry.second], finding); });
             if (same != last) {
                 report.findings[same->second].targets.push_back(target.name);
             } else {
-                problem.site = site;
-                problem.targets = {target.name};
-                report.findings.push_back(std::move(problem));
+                finding.site = site;
+                finding.targets = {target.name};
+                report.findings.push_back(std::move(finding));
             }
         }
     }

@@ -73,7 +73,9 @@ Answer answer_explain(const ExplainRequest& request, const OutputForm& form) {
     answer.fail_briefly(failures);
     // Among all that a header includes, some functions have types that it leaves incomplete. They are not its fault.
     const auto is_answered = [](const CallGroup& calls) { return std::ranges::all_of(calls, &Call::is_lowered); };
-    const auto is_excused = [&](const CallGroup& calls) { return is_answered(calls) || !calls.front().function.is_own; };
+    const auto is_excused = [&](const CallGroup& calls) {
+        return is_answered(calls) || !calls.front().function.is_own;
+    };
     if (request.selection.all && request.selection.names.empty() && std::ranges::any_of(functions, is_answered) &&
         std::ranges::all_of(functions, is_excused))
         answer.status = ExitStatus::all_is_well;

@@ -26,7 +26,8 @@ std::string prototype_of(const Call& call) {
     std::string keyword(keyword_of(call.plan.convention, function.target));
     if (keyword.empty()) keyword = format("__{}", name_of(call.plan.convention));
     // Where /Gz may be in force, even C's convention needs its keyword.
-    if (signature.convention == Convention::unspecified && signature.regparm == 0 && !function.target.is_win32()) keyword.clear();
+    if (signature.convention == Convention::unspecified && signature.regparm == 0 && !function.target.is_win32())
+        keyword.clear();
     if (keyword.find("regparm") != keyword.npos) signature.regparm = 0;
     signature.kind = FunctionKind::plain;
     function.is_cxx = false;

@@ -1,4 +1,4 @@
 if(CONVOKE_TOOL)
   find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
-  convoke_test(diagnose_test convoke_tool ${RAPIDCHECK_LIBRARY})
+  convoke_test(compare_tests convoke_tool ${RAPIDCHECK_LIBRARY})
 endif()

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "compare/answer.hpp"
 #include "declaration/places.hpp"
-#include "diagnose/answer.hpp"
 #include "import/source.hpp"
 
 namespace convoke::testing::symbol_test {

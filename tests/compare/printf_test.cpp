@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "diagnose/answer.hpp"
+#include "compare/answer.hpp"
 #include "import/target_names.hpp"
 
 namespace convoke::testing::printf_test {

@@ -5,10 +5,10 @@
 
 #include <random>
 
+#include "compare/answer.hpp"
 #include "compare/diff.hpp"
 #include "compare/leaves.hpp"
 #include "compare/pairing.hpp"
-#include "diagnose/answer.hpp"
 #include "import/source.hpp"
 #include "lower/conventions.hpp"
 

@@ -5,8 +5,8 @@
 
 #include <random>
 
+#include "compare/answer.hpp"
 #include "declaration/call.hpp"
-#include "diagnose/answer.hpp"
 #include "import/source.hpp"
 #include "lower/rules.hpp"
 

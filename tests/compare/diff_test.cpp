@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "diagnose/answer.hpp"
+#include "compare/answer.hpp"
 
 namespace convoke::testing::diff_test {
 namespace {
