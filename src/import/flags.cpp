@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/StringSaver.h>
 
 #include <filesystem>
@@ -56,8 +57,16 @@ constexpr auto synonyms = std::to_array<Synonym>({
      "-D__SANITIZE_ADDRESS__ -Xclang=-fsanitize=address"},
     {"-fsanitize=*thread*", "-D__SANITIZE_THREAD__ -Xclang=-fsanitize=thread"},
     {"-fopenmp=*", "-fopenmp"},
-    {"-specs=*nano.specs", "-isystem/usr/include/newlib/nano"},
+    {"-specs*nano.specs", "-isystem/usr/include/newlib/nano"},
 });
+
+/// Spellings of `cl` with a dash that GCC lacks, or would misread.
+constexpr std::string_view microsoft_spellings =
+    "-Z[7Iciop]* -G[dzrvRSLFwy] -G[RSLFwym]- -J -vm? -vd? -FI* -FS -FC -std:* -arch:* -EH* -M[DT]d -nologo -utf-8 "
+    "-bigobj -Ob[0-3] -O[dixy] -O[iy]- -w[de1-4][0-9]* -RTC* -permissive* -external:* -guard:* -fp:* -diagnostics:*";
+
+/// A flag of `cl` looks like a path, but for its one slash.
+bool is_slash_flag(const std::string& word) { return word.starts_with('/') && word.find('/', 1) >= word.find(':'); }
 
 constexpr auto default_conventions =
     std::to_array<std::pair<std::string_view, Convention>>({{"/Gd", Convention::unspecified},
@@ -112,20 +121,23 @@ private:
         std::vector<const char*> pointers;
         for (const std::string& word : words) pointers.push_back(word.c_str());
         const llvm::opt::InputArgList list(pointers.data(), pointers.data() + pointers.size());
+        const bool has_microsofts = llvm::any_of(words, [](const std::string& word) {
+            return matches_flag(word, microsoft_spellings) || (is_slash_flag(word) && !llvm::sys::fs::exists(word));
+        });
         for (unsigned index = 0; index < words.size() && words[index] != "--";) {
             const unsigned first = index;
-            const bool is_microsofts =
-                is_cl || matches_flag(words[first], "-Z[7icp]* -G[dzrv] -J -vm? -vd? -FI* -std:* -arch:* -EH*") ||
-                (!context_.is_command && words[first].starts_with('/'));
+            // To GCC, -MD and -MT are about dependencies, and -MT takes the next word.
+            const bool lacks_value = first + 1 == words.size() || words[first + 1].starts_with('-');
+            const bool is_runtime = matches_flag(words[first], has_microsofts ? "-MD -MT" : lacks_value ? "-MT" : "");
+            const bool is_microsofts = is_cl || matches_flag(words[first], microsoft_spellings) ||
+                                       (!context_.is_command && (is_runtime || words[first].starts_with('/')));
             const unsigned dialect =
                 is_microsofts ? options::CLOption : options::ClangOption | (is_handed_on ? options::CC1Option : 0);
             const std::unique_ptr<llvm::opt::Arg> argument =
                 llvm_versions::driver::getDriverOptTable().ParseOneArg(list, index, llvm::opt::Visibility(dialect));
             if (!argument) throw InputError(fmt::format("the flag {} lacks its value. Add it.", words[first]));
             const std::string written = llvm::join(words.begin() + first, words.begin() + index, " ");
-            // A flag of `cl` that Clang does not know looks like a path, but for its one slash.
-            const bool is_flag = is_microsofts && written.starts_with('/') && written.find('/', 1) >= written.find(':');
-            if (argument->getOption().matches(options::OPT_INPUT) && !is_flag) {
+            if (argument->getOption().matches(options::OPT_INPUT) && !(is_microsofts && is_slash_flag(written))) {
                 if (!context_.is_command && !is_handed_on) throw InputError(fmt::format("'{}' is no flag.", written));
             } else if (!take(*argument, written, is_microsofts)) {
                 refuse(written);
@@ -157,8 +169,11 @@ private:
             pass(flag);
             return true;
         }
-        // These sanitizers rename functions, or pad structs.
-        if (matches_flag(flag, "-fsanitize=*dataflow* -fsanitize-address-field-padding=[!0]")) return false;
+        // The lists would let these through, though they rename functions, pad structs or change a sign.
+        if (matches_flag(flag, "-fsanitize=*dataflow* -fsanitize-address-field-padding=[!0] -fno-signed-bitfields"))
+            return false;
+        // Clang takes a spec file for the linker's, but it may add any flag or another C library.
+        if (flag.starts_with("-specs")) return is_harmless_flag(flag);
         return is_harmless_flag(flag) ||
                is_in(option, {OPT_Diag_Group, OPT_pedantic_Group, OPT_M_Group, OPT_Link_Group, OPT_cl_ignored_Group,
                               OPT_clang_ignored_m_Group, OPT_clang_ignored_gcc_optimization_f_Group});
@@ -172,9 +187,8 @@ private:
             pass((name == "/imsvc" ? "-isystem" : name) + (value.starts_with('=') ? value : context_.locate(value)));
         } else if (name == "-include" || name == "-imacros") {
             // One that is not beside the build is looked for like any other header.
-            std::error_code ignored;
             const std::string located = context_.locate(value);
-            pass(name + (std::filesystem::exists(located, ignored) ? located : value));
+            pass(name + (llvm::sys::fs::exists(located) ? std::filesystem::absolute(located).string() : value));
             has_forced_include_ = true;
         } else {
             return false;

@@ -134,8 +134,10 @@ std::vector<std::string> flags_for(const Source& source, const Target& target) {
 }
 
 RegisterLimit::RegisterLimit(const Source& source, const Target& target) : target_(target) {
+    // Only the last processor counts, and a flag for one extension overrules it wherever that stands.
+    if (const std::string flag = last_flag(source, "-march=*"); !flag.empty()) apply(flag.substr(2));
     for (const std::string& flag : source.compiler_flags) {
-        if (flag.starts_with("-m")) apply(flag.substr(2));
+        if (flag.starts_with("-m") && !flag.starts_with("-march=")) apply(flag.substr(2));
     }
 }
 

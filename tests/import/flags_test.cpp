@@ -59,6 +59,19 @@ TEST(Flags, AreHonouredOrRefusedByName) {
              {"-mgeneral-regs-only", "arm64", wide, "-mgeneral-regs-only"},
              {"-march=x86-64", "linux64", vector, "-march=x86-64"},
              {"-march=x86-64 -mavx", "linux64", vector, ": 32;"},
+             {"-mavx -march=x86-64", "linux64", vector, ": 32;"},
+             {"-mno-avx -march=haswell", "linux64", vector, "-mno-avx"},
+             {"-march=armv8-a+nofp -march=armv8-a", "arm64", wide, ": 4;"},
+             {"-MT -DWIDE", "win64", wide, ": 8;"},
+             {"-MD -MT a.o", "linux64", "#ifndef _MT\nvoid f(short);\n#endif", ": 2;"},
+             {"-nologo -MD -Ob2 -wd4996 -permissive-", "win64", "#ifdef _DLL\nvoid f(short);\n#endif", ": 2;"},
+             {"-MTd", "win64", "#ifdef _DEBUG\nvoid f(short);\n#endif", ": 2;"},
+             {"-undef", "linux64", "#ifndef __linux__\nvoid f(short);\n#endif", ": 2;"},
+             {"--specs=nosys.specs -specs rdimon.specs", "cortex-m4", wide, ": 4;"},
+             {"-Xclang -add-plugin -Xclang find-bad-constructs -Xclang -plugin-arg-find-bad-constructs -Xclang "
+              "check-ipc "
+              "-mllvm -instcombine-lower-dbg-declare=0 -fmodules -fplugin=annobin -mabm",
+              "linux64", wide, ": 4;"},
              {"-march=haswell", "linux64", vector, ": 32;"},
              {"-march=rv64gc -mabi=lp64d", "riscv64", wide, ": 4;"},
              {"-freg-struct-return", "win32", wide, ": 4;"},
@@ -71,6 +84,7 @@ TEST(Flags, AreHonouredOrRefusedByName) {
              {"linux32", "-mregparm=3 -mrtd -freg-struct-return -msoft-float -msseregparm -fleading-underscore"},
              {"linux64", "-mabi=ms -mx32 -fpcc-struct-return -fabi-version=2 -funsigned-bitfields -fcall-used-rbx"},
              {"linux64", "-fplugin=a.so -fnever-heard-of -fsanitize=dataflow --target=mips-linux-gnu -fsso-struct=big"},
+             {"linux64", "-specs=musl-gcc.specs -fno-signed-bitfields -mpreferred-stack-boundary=3"},
              {"riscv64", "-mabi=lp64 -march=rv64imac -m32"},
              {"armhf", "-mbig-endian -mabi=aapcs -mstructure-size-boundary=32"},
              {"arm64", "-mabi=ilp32 -mfloat-abi=soft"},
@@ -79,6 +93,12 @@ TEST(Flags, AreHonouredOrRefusedByName) {
             EXPECT_THAT(outcome_of("void f(int)", flag, target), HasSubstr("the flag " + flag));
         }
     }
+}
+
+TEST(Flags, ForceAHeaderFromTheCurrentFolder) {
+    const ScratchFolder folder;
+    const std::string header = std::filesystem::relative(folder.write("forced.h", "typedef short number;\n"));
+    EXPECT_THAT(outcome_of("void f(number)", "-include " + header, "linux64"), HasSubstr(": 2;"));
 }
 
 TEST(Flags, ChangeMicrosoftsNames) {
