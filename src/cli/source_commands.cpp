@@ -11,7 +11,7 @@
 #include "commands/printf/printf.hpp"
 #include "commands/targets/targets.hpp"
 #include "common/input_error.hpp"
-#include "import/flag_lists.hpp"
+#include "import/flags.hpp"
 #include "import/target_flags.hpp"
 #include "lower/conventions.hpp"
 

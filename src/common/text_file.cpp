@@ -13,8 +13,8 @@
 #include <cstring>
 #include <memory>
 
-#include "common/files_read.hpp"
 #include "common/input_error.hpp"
+#include "common/write_file.hpp"
 
 namespace convoke {
 namespace {

@@ -1,6 +1,7 @@
 #include "common/write_file.hpp"
 
 #include <fmt/format.h>
+#include <llvm/Support/FileSystem.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,15 +10,25 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <mutex>
+#include <set>
 #include <tuple>
 
-#include "common/files_read.hpp"
 #include "common/input_error.hpp"
 
 namespace convoke {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::mutex files_read_mutex;
+std::set<llvm::sys::fs::UniqueID> files_read;
+
+bool was_file_read(const std::string& path) {
+    const std::scoped_lock lock(files_read_mutex);
+    llvm::sys::fs::UniqueID id;
+    return !llvm::sys::fs::getUniqueID(path, id) && files_read.contains(id);
+}
 
 /// Where a path's symbolic links end, even at no file. Empty for an open descriptor, such as /dev/stdout.
 fs::path link_target(fs::path path) {
@@ -74,6 +85,11 @@ bool write_to_path(const std::string& path, std::string_view content) {
 }
 
 }  // namespace
+
+void note_file_read(const std::string& path) {
+    const std::scoped_lock lock(files_read_mutex);
+    if (llvm::sys::fs::UniqueID id; !llvm::sys::fs::getUniqueID(path, id)) files_read.insert(id);
+}
 
 void write_file(const std::string& path, std::string_view content) {
     if (path == "-" ? write_all(stdout, content) : write_to_path(path, content)) return;

@@ -6,8 +6,8 @@
 
 #include <filesystem>
 
-#include "common/files_read.hpp"
 #include "common/input_error.hpp"
+#include "common/write_file.hpp"
 
 namespace convoke::headers {
 namespace {

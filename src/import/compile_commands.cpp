@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/TargetParser/Triple.h>
@@ -11,7 +12,6 @@
 
 #include "common/input_error.hpp"
 #include "common/text_file.hpp"
-#include "import/flag_lists.hpp"
 #include "import/flags.hpp"
 
 namespace convoke {
@@ -21,10 +21,7 @@ namespace fs = std::filesystem;
 
 bool is_windows_path(const std::string& path) { return matches_flag(path, R"(?:[/\\]* \\\\*)"); }
 
-bool is_present(const fs::path& path) {
-    std::error_code ignored;
-    return fs::exists(path, ignored);
-}
+bool is_present(const fs::path& path) { return llvm::sys::fs::exists(path.string()); }
 
 struct BuildStep {
     const llvm::json::Object* json;

@@ -1,9 +1,9 @@
-#include "import/flag_lists.hpp"
-
 #include <fnmatch.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <array>
+
+#include "import/flags.hpp"
 
 namespace convoke {
 namespace {

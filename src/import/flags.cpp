@@ -14,7 +14,7 @@
 #include "common/input_error.hpp"
 #include "common/llvm_versions.hpp"
 #include "common/text_file.hpp"
-#include "import/flag_lists.hpp"
+#include "declaration/keywords.hpp"
 
 #include CONVOKE_CLANG_OPTIONS_HEADER
 
@@ -67,12 +67,6 @@ constexpr std::string_view microsoft_spellings =
 
 /// A flag of `cl` looks like a path, but for its one slash.
 bool is_slash_flag(const std::string& word) { return word.starts_with('/') && word.find('/', 1) >= word.find(':'); }
-
-constexpr auto default_conventions =
-    std::to_array<std::pair<std::string_view, Convention>>({{"/Gd", Convention::unspecified},
-                                                            {"/Gz", Convention::x86_stdcall},
-                                                            {"/Gr", Convention::x86_fastcall},
-                                                            {"/Gv", Convention::x86_vectorcall}});
 
 bool is_in(const llvm::opt::Option& option, std::initializer_list<options::ID> groups) {
     return std::ranges::any_of(groups, [&](options::ID group) { return option.matches(group); });
@@ -197,9 +191,9 @@ private:
     }
 
     bool take_setting(const std::string& flag, const std::string& name, std::string value, const std::string& written) {
-        const auto* convention = std::ranges::find_if(default_conventions, [&](auto row) { return row.first == flag; });
-        if (convention != default_conventions.end()) {
-            source_.default_convention = convention->second;
+        if (matches_flag(flag, "/G[dzrv]")) {
+            const Convention named = convention_with(&Keywords::default_switch, flag.substr(1));
+            source_.default_convention = named == Convention::x86_cdecl ? Convention::unspecified : named;
         } else if (matches_flag(flag, "-xc -xc-header /TC /Tc*")) {
             source_.language = Language::c;
         } else if (matches_flag(flag, "-xc++ -xc++-header /TP /Tp*")) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "import/source.hpp"
@@ -25,5 +26,14 @@ std::vector<std::string> split_flags(const std::string& line, bool has_windows_q
 /// Gives the source a compiler's flags, in GCC's, Clang's or `cl`'s spelling. Each is honoured, or is known to be
 /// harmless, or is refused by name with an InputError.
 void add_flags(const std::vector<std::string>& words, Source& source, const FlagContext& context = {});
+
+/// Whether one of the shell patterns, which have spaces between them, matches the flag.
+bool matches_flag(const std::string& flag, std::string_view patterns);
+
+/// Clang gives it the compiler's meaning, if it fits the target.
+bool is_passed_flag(const std::string& flag);
+
+/// It changes no type, layout, symbol or convention.
+bool is_harmless_flag(const std::string& flag);
 
 }  // namespace convoke

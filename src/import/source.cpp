@@ -7,7 +7,7 @@
 
 #include "common/crash_guard.hpp"
 #include "common/input_error.hpp"
-#include "import/clang/encoding.hpp"
+#include "import/clang/preprocessing.hpp"
 #include "import/clang/unit.hpp"
 #include "import/pasted/rewrite.hpp"
 #include "import/pasted/supplies.hpp"

@@ -6,15 +6,11 @@
 #include <llvm/TargetParser/X86TargetParser.h>
 
 #include "common/input_error.hpp"
-#include "import/flag_lists.hpp"
+#include "import/flags.hpp"
 #include "import/target_names.hpp"
 
 namespace convoke {
 namespace {
-
-bool has_x86_flags(const Target& target) {
-    return target.architecture == Architecture::x86_32 || target.architecture == Architecture::x86_64;
-}
 
 /// Flags of which only the last of each kind counts.
 constexpr auto rivals =
@@ -27,7 +23,7 @@ Target changed_by(const std::string& flag, const Target& target) {
         const Target* named = match_target(flag.substr(flag.find('=') + 1));
         if (named == nullptr) return target;
         wanted = *named;
-    } else if (has_x86_flags(target) && (flag == "-m32" || flag == "-m64")) {
+    } else if (is_x86(target.architecture) && (flag == "-m32" || flag == "-m64")) {
         wanted.architecture = flag == "-m32" ? Architecture::x86_32 : Architecture::x86_64;
     } else if (target.architecture == Architecture::arm32 && matches_flag(flag, rivals[2])) {
         wanted.float_abi = flag.find("hard") != flag.npos ? FloatAbi::hard : FloatAbi::soft;
@@ -152,7 +148,7 @@ void RegisterLimit::apply(const std::string& option) {
     if (matches_flag(option,
                      "general-regs-only no-x87 no-80387 soft-float *+nofp *+nofp+* *+nosimd* *+nothing fpu=none"))
         narrow(0, option);
-    if (!has_x86_flags(target_)) return;
+    if (!is_x86(target_.architecture)) return;
 
     // x86-32 passes floats without SSE.
     const std::uint32_t without_sse = target_.architecture == Architecture::x86_32 ? 4 : 0;

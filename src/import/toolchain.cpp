@@ -1,13 +1,14 @@
 #include "import/toolchain.hpp"
 
 #include <fmt/format.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "common/input_error.hpp"
-#include "import/clang/microsoft_headers.hpp"
-#include "import/flag_lists.hpp"
+#include "import/clang/preprocessing.hpp"
+#include "import/flags.hpp"
 #include "import/target_flags.hpp"
 
 namespace convoke {
@@ -55,13 +56,8 @@ const Toolchain& toolchain_of(const Target& target) {
     return *std::ranges::find(toolchains, target.name, &Toolchain::target);
 }
 
-bool is_folder(const fs::path& path) {
-    std::error_code ignored;
-    return fs::is_directory(path, ignored);
-}
-
 void add_folder(Arguments& arguments, const fs::path& folder) {
-    if (is_folder(folder)) arguments.insert(arguments.end(), {"-idirafter", folder});
+    if (llvm::sys::fs::is_directory(folder.string())) arguments.insert(arguments.end(), {"-idirafter", folder});
 }
 
 std::string sysroot_of(const Source& source) {
@@ -171,7 +167,7 @@ Arguments compiler_arguments(const Source& source, bool is_cxx, const Target& ta
 std::string mingw_headers(const Target& target) {
     // The headers are the same for every processor.
     for (const char* folder : {"/usr/x86_64-w64-mingw32/include", "/usr/i686-w64-mingw32/include"}) {
-        if (target.system == System::windows && is_folder(folder)) return folder;
+        if (target.system == System::windows && llvm::sys::fs::is_directory(folder)) return folder;
     }
     return {};
 }

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "binary/formats/object.hpp"
-#include "common/files_read.hpp"
+#include "common/write_file.hpp"
 
 namespace convoke {
 namespace binary {

@@ -10,7 +10,6 @@
 #include "commands/check/baseline.hpp"
 #include "commands/check/show.hpp"
 #include "commands/check/witness.hpp"
-#include "common/files_read.hpp"
 #include "common/input_error.hpp"
 #include "common/suggest.hpp"
 #include "common/text_file.hpp"

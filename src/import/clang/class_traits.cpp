@@ -1,7 +1,7 @@
-#include "import/clang/class_traits.hpp"
-
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
+#include <clang/AST/Mangle.h>
 #include <fmt/format.h>
 
 #include "import/clang/types.hpp"
@@ -93,6 +93,32 @@ std::string describe(const CXXMethodDecl& method) {
                                             : fmt::format("move constructor {0}::{0}({0} &&)", owner);
 }
 
+using Way = SpecialMember::Way;
+
+SpecialMember special_member(clang::GlobalDecl variant, clang::MangleContext& mangler) {
+    const auto& method = *llvm::cast<clang::CXXMethodDecl>(variant.getDecl());
+    if (method.isDeleted()) return {};
+    if (method.isTrivial()) return {Way::trivial};
+    // A base's constructor and destructor would put in the wrong vtable pointer.
+    const clang::CXXRecordDecl& record = *method.getParent();
+    if (!method.isUserProvided() && !record.isDynamicClass()) return {Way::memberwise};
+    SpecialMember member{Way::symbol};
+    llvm::raw_string_ostream stream(member.symbol);
+    mangler.mangleName(variant, stream);
+    return member;
+}
+
+const clang::CXXConstructorDecl* copier_of(const clang::CXXRecordDecl& record) {
+    const clang::CXXConstructorDecl* mover = nullptr;
+    for (const clang::CXXConstructorDecl* constructor : record.ctors()) {
+        if (constructor->getNumParams() != 1 || constructor->isDeleted() || constructor->isIneligibleOrNotSelected())
+            continue;
+        if (constructor->isCopyConstructor()) return constructor;
+        if (constructor->isMoveConstructor()) mover = constructor;
+    }
+    return mover;
+}
+
 }  // namespace
 
 ClassTraits class_traits(const CXXRecordDecl& record, std::span<const Field> fields, const Target& target) {
@@ -126,6 +152,19 @@ std::string nontrivial_member(const CXXRecordDecl& record, const Type& type) {
                            field.is_base ? "base" : "member", field.name != nullptr ? field.name : "(unnamed)");
     }
     return fmt::format("deleted copy constructor {0}::{0}(const {0} &)", record.getNameAsString());
+}
+
+std::shared_ptr<const SpecialMembers> special_members_of(const clang::CXXRecordDecl& record) {
+    const std::unique_ptr<clang::MangleContext> mangler(record.getASTContext().createMangleContext());
+    if (mangler->getKind() != clang::MangleContext::MK_Itanium) return nullptr;
+
+    SpecialMembers members;
+    if (const auto* copier = copier_of(record)) members.copy = special_member({copier, clang::Ctor_Complete}, *mangler);
+    if (const auto* destructor = record.getDestructor())
+        members.destroy = special_member({destructor, clang::Dtor_Complete}, *mangler);
+    if (members.copy.way == Way::trivial && record.hasTrivialDestructor()) return nullptr;
+    members.is_string = members.destroy.symbol == "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEED1Ev";
+    return std::make_shared<const SpecialMembers>(std::move(members));
 }
 
 }  // namespace convoke

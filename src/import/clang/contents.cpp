@@ -1,5 +1,3 @@
-#include "import/clang/contents.hpp"
-
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/Expr.h>

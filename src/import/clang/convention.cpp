@@ -1,11 +1,9 @@
-#include "import/clang/convention.hpp"
-
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <fmt/format.h>
 
 #include "declaration/keywords.hpp"
-#include "import/clang/types.hpp"
+#include "import/clang/declarations.hpp"
 
 namespace convoke {
 namespace {

@@ -1,13 +1,12 @@
-#include "import/clang/custom.hpp"
+#include "lower/custom.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "common/input_error.hpp"
-#include "import/clang/types.hpp"
+#include "import/clang/declarations.hpp"
 #include "import/pasted/rewrite.hpp"
-#include "lower/custom.hpp"
 
 namespace convoke {
 namespace {

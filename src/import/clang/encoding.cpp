@@ -1,13 +1,12 @@
-#include "import/clang/encoding.hpp"
-
 #include <clang/Lex/Lexer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "common/files_read.hpp"
 #include "common/input_error.hpp"
 #include "common/text_file.hpp"
+#include "common/write_file.hpp"
+#include "import/clang/preprocessing.hpp"
 
 namespace convoke {
 namespace {

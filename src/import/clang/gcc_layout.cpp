@@ -1,11 +1,13 @@
-#include "import/clang/gcc_layout.hpp"
-
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/ExternalASTSource.h>
+#include <clang/Basic/TargetInfo.h>
+
+#include <functional>
 
 #include "common/llvm_versions.hpp"
+#include "import/clang/layout.hpp"
 
 namespace convoke {
 namespace {
@@ -16,16 +18,12 @@ namespace {
 class MicrosoftStyleLayout {
 public:
     explicit MicrosoftStyleLayout(const clang::RecordDecl& record)
-        : record_(record), context_(record.getASTContext()), align_(std::max(8U, record.getMaxAlignment())) {
-        const auto* pack = record.getAttr<clang::MaxFieldAlignmentAttr>();
-        const unsigned limit = pack != nullptr ? pack->getAlignment() : context_.getLangOpts().PackStruct * 8;
-        if (limit != 0) max_align_ = limit;
-    }
+        : record_(record), context_(record.getASTContext()), align_(std::max(8U, record.getMaxAlignment())) {}
 
     /// Returns the member's offset.
     std::uint64_t place(const clang::FieldDecl& field) {
         const clang::TypeInfo type = context_.getTypeInfo(field.getType());
-        const bool is_packed = field.hasAttr<clang::PackedAttr>() || record_.hasAttr<clang::PackedAttr>();
+        const bool is_packed = is_packed_member(field);
         const std::uint64_t natural = std::min(max_align_, std::max(type.Align, field.getMaxAlignment()));
         const std::uint64_t align = is_packed ? std::min(max_align_, std::max(8U, field.getMaxAlignment())) : natural;
         const std::uint64_t width = field.isBitField() ? llvm_versions::bit_width(field) : type.Width;
@@ -62,7 +60,7 @@ public:
 private:
     const clang::RecordDecl& record_;
     const clang::ASTContext& context_;
-    unsigned max_align_ = ~0U;
+    unsigned max_align_ = pack_limit(record_);
     std::uint64_t align_;
     std::uint64_t end_ = 0;
     /// The size of the unit that the last member lies in, if that is a bit-field; else 0.
@@ -83,37 +81,13 @@ void keep_arrays_aligned(const clang::RecordDecl& record) {
     }
 }
 
-using BaseOffsets = llvm::DenseMap<const clang::CXXRecordDecl*, clang::CharUnits>;
-
-class GccLayouts : public clang::ExternalASTSource {
-    bool layoutRecordType(const clang::RecordDecl* record, std::uint64_t& /*size*/, std::uint64_t& /*align*/,
-                          llvm::DenseMap<const clang::FieldDecl*, std::uint64_t>& /*offsets*/, BaseOffsets& /*bases*/,
-                          BaseOffsets& /*virtual_bases*/) override {
-        keep_arrays_aligned(*record);
-        return false;
-    }
-};
-
-class MingwLayouts : public clang::ExternalASTSource {
-    bool layoutRecordType(const clang::RecordDecl* record, std::uint64_t& size, std::uint64_t& align,
-                          llvm::DenseMap<const clang::FieldDecl*, std::uint64_t>& offsets, BaseOffsets& /*bases*/,
-                          BaseOffsets& /*virtual_bases*/) override {
-        keep_arrays_aligned(*record);
-        const auto* cxx = llvm::dyn_cast<clang::CXXRecordDecl>(record);
-        const bool has_class_parts = cxx != nullptr && (cxx->getNumBases() > 0 || cxx->isDynamicClass());
-        const auto is_bit_field = [](const clang::FieldDecl* field) { return field->isBitField(); };
-        const auto may_overlap = [](const clang::FieldDecl* field) { return field->isPotentiallyOverlapping(); };
-        if (has_class_parts || !record->isMsStruct(record->getASTContext()) ||
-            llvm::none_of(record->fields(), is_bit_field) || llvm::any_of(record->fields(), may_overlap)) {
-            return false;
-        }
-        MicrosoftStyleLayout layout(*record);
-        for (const clang::FieldDecl* field : record->fields()) offsets[field] = layout.place(*field);
-        size = layout.size();
-        align = layout.align();
-        return true;
-    }
-};
+bool has_microsoft_style_bits(const clang::RecordDecl& record) {
+    const auto* cxx = llvm::dyn_cast<clang::CXXRecordDecl>(&record);
+    const bool has_class_parts = cxx != nullptr && (cxx->getNumBases() > 0 || cxx->isDynamicClass());
+    return !has_class_parts && record.isMsStruct(record.getASTContext()) &&
+           llvm::any_of(record.fields(), std::mem_fn(&clang::FieldDecl::isBitField)) &&
+           llvm::none_of(record.fields(), std::mem_fn(&clang::FieldDecl::isPotentiallyOverlapping));
+}
 
 /// GCC's machine mode for a type of up to 8 bytes. The model's `machine_mode` needs a finished layout.
 /// A complex float counts as a vector.
@@ -180,24 +154,35 @@ bool has_stated_alignment(clang::QualType type, const clang::ASTContext& context
 
 /// On 32-bit x86 Linux GCC aligns a member that it holds as a scalar to 4 bytes, as it does a `long long`,
 /// even if a vector inside asks for 8. This marks the member so, and leaves the layout to Clang.
-class I386Layouts : public clang::ExternalASTSource {
-    bool layoutRecordType(const clang::RecordDecl* record, std::uint64_t& /*size*/, std::uint64_t& /*align*/,
-                          llvm::DenseMap<const clang::FieldDecl*, std::uint64_t>& /*offsets*/, BaseOffsets& /*bases*/,
+void lower_scalar_alignments(const clang::RecordDecl& record) {
+    clang::ASTContext& context = record.getASTContext();
+    for (clang::FieldDecl* field : record.fields()) {
+        const clang::QualType type = context.getBaseElementType(field->getType());
+        if (!type->isRecordType() || is_packed_member(*field)) continue;
+        const clang::TypeInfo info = context.getTypeInfo(type);
+        if (info.Width != 64 || info.Align != 64 || how_held(type, context) != Held::as_scalar ||
+            has_stated_alignment(*field, context))
+            continue;
+        field->addAttr(clang::PackedAttr::CreateImplicit(context));
+        add_alignment(*field, 4);
+    }
+}
+
+class GccLayouts : public clang::ExternalASTSource {
+    using BaseOffsets = llvm::DenseMap<const clang::CXXRecordDecl*, clang::CharUnits>;
+
+    bool layoutRecordType(const clang::RecordDecl* record, std::uint64_t& size, std::uint64_t& align,
+                          llvm::DenseMap<const clang::FieldDecl*, std::uint64_t>& offsets, BaseOffsets& /*bases*/,
                           BaseOffsets& /*virtual_bases*/) override {
+        const llvm::Triple& triple = record->getASTContext().getTargetInfo().getTriple();
         keep_arrays_aligned(*record);
-        clang::ASTContext& context = record->getASTContext();
-        for (clang::FieldDecl* field : record->fields()) {
-            const clang::QualType type = context.getBaseElementType(field->getType());
-            if (!type->isRecordType() || field->hasAttr<clang::PackedAttr>() || record->hasAttr<clang::PackedAttr>())
-                continue;
-            const clang::TypeInfo info = context.getTypeInfo(type);
-            if (info.Width != 64 || info.Align != 64 || how_held(type, context) != Held::as_scalar ||
-                has_stated_alignment(*field, context))
-                continue;
-            field->addAttr(clang::PackedAttr::CreateImplicit(context));
-            add_alignment(*field, 4);
-        }
-        return false;
+        if (!triple.isOSWindows() && triple.getArch() == llvm::Triple::x86) lower_scalar_alignments(*record);
+        if (!triple.isOSWindows() || !has_microsoft_style_bits(*record)) return false;
+        MicrosoftStyleLayout layout(*record);
+        for (const clang::FieldDecl* field : record->fields()) offsets[field] = layout.place(*field);
+        size = layout.size();
+        align = layout.align();
+        return true;
     }
 };
 
@@ -220,6 +205,17 @@ std::uint32_t data_end(const Field& field) {
 
 }  // namespace
 
+bool is_packed_member(const clang::FieldDecl& field) {
+    return field.hasAttr<clang::PackedAttr>() || field.getParent()->hasAttr<clang::PackedAttr>();
+}
+
+unsigned pack_limit(const clang::RecordDecl& record) {
+    const auto* pragma = record.getAttr<clang::MaxFieldAlignmentAttr>();
+    const unsigned bits =
+        pragma != nullptr ? pragma->getAlignment() : record.getASTContext().getLangOpts().PackStruct * 8;
+    return bits != 0 ? bits : ~0U;
+}
+
 void add_alignment(clang::FieldDecl& field, std::uint64_t bytes) {
     clang::ASTContext& context = field.getASTContext();
     auto* number = clang::IntegerLiteral::Create(context, llvm::APInt(32, bytes), context.IntTy, {});
@@ -239,13 +235,7 @@ bool gcc_would_fill_padding(std::span<const Field> fields) {
 }
 
 void follow_gcc_layout(clang::ASTContext& context, const Target& target) {
-    if (target.compiler == Compiler::gcc && target.system == System::windows) {
-        context.setExternalSource(llvm::makeIntrusiveRefCnt<MingwLayouts>());
-    } else if (target.compiler == Compiler::gcc && target.architecture == Architecture::x86_32) {
-        context.setExternalSource(llvm::makeIntrusiveRefCnt<I386Layouts>());
-    } else if (target.compiler == Compiler::gcc) {
-        context.setExternalSource(llvm::makeIntrusiveRefCnt<GccLayouts>());
-    }
+    if (target.compiler == Compiler::gcc) context.setExternalSource(llvm::makeIntrusiveRefCnt<GccLayouts>());
 }
 
 }  // namespace convoke

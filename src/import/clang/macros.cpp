@@ -5,7 +5,7 @@
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
 #include <clang/Sema/Sema.h>
 
-#include "import/clang/contents.hpp"
+#include "import/clang/declarations.hpp"
 
 namespace convoke {
 namespace {
@@ -56,16 +56,22 @@ void enter_tokens(clang::Preprocessor& preprocessor, llvm::ArrayRef<clang::Token
     preprocessor.EnterTokenStream(std::move(owned), static_cast<unsigned>(tokens.size()), are_expanded, false);
 }
 
-std::vector<clang::Token> expand_macro(clang::Preprocessor& preprocessor, const ParsedMacro& parsed) {
+std::vector<clang::Token> expand_macro(clang::Preprocessor& preprocessor, std::string_view macro,
+                                       clang::SourceLocation location) {
     clang::Token name{};
     name.startToken();
     name.setKind(clang::tok::identifier);
-    name.setIdentifierInfo(preprocessor.getIdentifierInfo(parsed.macro.name));
-    name.setLocation(parsed.location);
+    name.setIdentifierInfo(preprocessor.getIdentifierInfo(macro));
+    name.setLocation(location);
     enter_tokens(preprocessor, {name, end_token(nullptr)}, false);
     std::vector<clang::Token> expansion;
     preprocessor.LexTokensUntilEOF(&expansion);
     return expansion;
+}
+
+std::string sole_name(const std::vector<clang::Token>& tokens) {
+    return tokens.size() == 1 && tokens[0].is(clang::tok::identifier) ? tokens[0].getIdentifierInfo()->getName().str()
+                                                                      : "";
 }
 
 /// Each macro's tokens end with a token that points to it.
@@ -93,6 +99,23 @@ void parse_expansions(clang::Sema& sema, std::vector<clang::Token> tokens, std::
 
 }  // namespace
 
+std::string Unit::alias_of(std::string_view name) const {
+    clang::Preprocessor& preprocessor = sema().getPreprocessor();
+    const clang::MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name));
+    if (macro == nullptr || !macro->isObjectLike() || macro->tokens_empty()) return {};
+    return sole_name(expand_macro(preprocessor, name, macro->getDefinitionLoc()));
+}
+
+std::vector<std::string> Unit::macro_names(std::string_view name) const {
+    std::vector<std::string> names;
+    if (const auto* macro = sema().getPreprocessor().getMacroInfo(&context().Idents.get(name))) {
+        for (const clang::Token& token : macro->tokens()) {
+            if (token.is(clang::tok::identifier)) names.emplace_back(token.getIdentifierInfo()->getName());
+        }
+    }
+    return names;
+}
+
 std::vector<ParsedMacro> parse_macros(clang::Sema& sema) {
     clang::Preprocessor& preprocessor = sema.getPreprocessor();
     const clang::SourceManager& sources = sema.getSourceManager();
@@ -117,10 +140,9 @@ std::vector<ParsedMacro> parse_macros(clang::Sema& sema) {
         const clang::MacroInfo& macro = *preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(parsed.macro.name));
         if (!macro.isObjectLike() || !weigher.is_light(macro)) continue;
         const clang::DiagnosticErrorTrap trap(sema.getDiagnostics());
-        const std::vector<clang::Token> expansion = expand_macro(preprocessor, parsed);
+        const std::vector<clang::Token> expansion = expand_macro(preprocessor, parsed.macro.name, parsed.location);
         if (expansion.empty() || trap.hasErrorOccurred()) continue;
-        if (expansion.size() == 1 && expansion[0].is(clang::tok::identifier))
-            parsed.macro.alias = expansion[0].getIdentifierInfo()->getName();
+        parsed.macro.alias = sole_name(expansion);
         tokens.insert(tokens.end(), expansion.begin(), expansion.end());
         tokens.push_back(end_token(&parsed));
         expanded.push_back(&parsed);

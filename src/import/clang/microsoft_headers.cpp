@@ -1,9 +1,9 @@
-#include "import/clang/microsoft_headers.hpp"
-
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+
+#include "import/clang/preprocessing.hpp"
 
 namespace convoke {
 namespace {

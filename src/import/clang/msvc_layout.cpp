@@ -1,5 +1,3 @@
-#include "import/clang/msvc_layout.hpp"
-
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTMutationListener.h>
 #include <clang/AST/Attr.h>
@@ -8,7 +6,7 @@
 #include <clang/AST/RecordLayout.h>
 #include <llvm/ADT/DenseSet.h>
 
-#include "import/clang/gcc_layout.hpp"
+#include "import/clang/layout.hpp"
 
 namespace convoke {
 namespace {

@@ -1,10 +1,9 @@
-#include "import/clang/pragmas.hpp"
-
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/format.h>
 #include <llvm/Support/Regex.h>
 
+#include "import/clang/preprocessing.hpp"
 #include "import/pasted/tokens.hpp"
 
 namespace convoke {
@@ -26,7 +25,7 @@ bool changes_declarations(const std::string& name, const std::string& words) {
 /// With no name, it gets every pragma of its namespace that has no other handler.
 class UnknownPragmas : public clang::PragmaHandler {
 public:
-    UnknownPragmas(ForeignPragmas& pragmas, std::string& refusal) : pragmas_(pragmas), refusal_(refusal) {}
+    UnknownPragmas(std::vector<TargetChange>& changes, std::string& refusal) : changes_(changes), refusal_(refusal) {}
 
     void HandlePragma(clang::Preprocessor& preprocessor, clang::PragmaIntroducer introducer,
                       clang::Token& token) override {
@@ -40,27 +39,28 @@ public:
         if (refusal_.empty() && changes_declarations(name, words))
             refusal_ = unmodelled_at(preprocessor.getSourceManager(), introducer.Loc, "#pragma " + name);
         if (!pasted::is_among(name, "target push_options pop_options reset_options")) return;
-        std::string options = pragmas_.target_options.empty() ? "" : pragmas_.target_options.back().options;
-        if (name == "push_options") pragmas_.pushed.push_back(options);
+        std::string options = changes_.empty() ? "" : changes_.back().options;
+        if (name == "push_options") pushed_.push_back(options);
         if (name == "target") options += "," + words;
         if (name == "reset_options") options.clear();
-        if (name == "pop_options" && !pragmas_.pushed.empty()) {
-            options = pragmas_.pushed.back();
-            pragmas_.pushed.pop_back();
+        if (name == "pop_options" && !pushed_.empty()) {
+            options = pushed_.back();
+            pushed_.pop_back();
         }
-        pragmas_.target_options.push_back({preprocessor.getSourceManager().getExpansionLoc(introducer.Loc), options});
+        changes_.push_back({preprocessor.getSourceManager().getExpansionLoc(introducer.Loc), options});
     }
 
 private:
-    ForeignPragmas& pragmas_;
+    std::vector<TargetChange>& changes_;
     std::string& refusal_;
+    std::vector<std::string> pushed_;
 };
 
 }  // namespace
 
-void watch_pragmas(clang::Preprocessor& preprocessor, ForeignPragmas& pragmas, std::string& refusal) {
+void watch_pragmas(clang::Preprocessor& preprocessor, std::vector<TargetChange>& changes, std::string& refusal) {
     // The preprocessor owns its handlers.
-    for (const char* space : {"", "GCC"}) preprocessor.AddPragmaHandler(space, new UnknownPragmas(pragmas, refusal));
+    for (const char* space : {"", "GCC"}) preprocessor.AddPragmaHandler(space, new UnknownPragmas(changes, refusal));
 }
 
 std::string unmodelled_at(const clang::SourceManager& sources, clang::SourceLocation location,
@@ -68,8 +68,7 @@ std::string unmodelled_at(const clang::SourceManager& sources, clang::SourceLoca
     const clang::PresumedLoc place = sources.getPresumedLoc(location);
     return fmt::format(
         "{}:{}: Convoke does not model `{}`, which changes calls, symbols or layout. Take it out, and say the same "
-        "with "
-        "a keyword, an attribute, or __usercall for registers of your own.",
+        "with a keyword, an attribute, or __usercall for registers of your own.",
         place.getFilename(), place.getLine(), what);
 }
 

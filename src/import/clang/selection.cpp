@@ -102,17 +102,6 @@ private:
     const clang::SourceManager& sources_;
 };
 
-std::string qualified_name(const clang::NamedDecl& declaration) {
-    clang::PrintingPolicy policy = declaration.getASTContext().getPrintingPolicy();
-    policy.AnonymousTagLocations = false;
-    policy.SuppressUnwrittenScope = true;
-    policy.SuppressTemplateArgsInCXXConstructors = true;
-    std::string name;
-    llvm::raw_string_ostream stream(name);
-    declaration.getNameForDiagnostic(stream, policy, true);
-    return name;
-}
-
 std::string without_spaces(std::string text) {
     std::erase(text, ' ');
     return text;
@@ -128,16 +117,6 @@ std::string without_template_arguments(std::string_view name) {
         if (c == '>') --depth;
     }
     return plain;
-}
-
-/// `m`, `K::m` and `ns::K::m` all name `ns::K<int>::m`; `::m` names only the global one.
-bool names(std::string_view wanted, const std::string& qualified) {
-    const std::string full = "::" + without_spaces(qualified);
-    const std::string suffix = without_spaces(std::string(wanted));
-    const auto fits = [&](std::string_view name) {
-        return suffix.starts_with("::") ? name == suffix : name.ends_with("::" + suffix);
-    };
-    return fits(full) || (full.find('<') != full.npos && fits(without_template_arguments(full)));
 }
 
 std::string template_advice(std::string_view name) {
@@ -167,9 +146,9 @@ public:
         for (const Candidate& candidate : candidates_) {
             const Decl* canonical = candidate.declaration->getCanonicalDecl();
             if (selection.contents != nullptr && candidate.sort != Sort::function)
-                selection.contents->on_request.push_back(qualified_name(*candidate.declaration));
+                selection.contents->on_request.push_back(full_name(*candidate.declaration));
             if ((candidate.is_own || !own.contains(canonical)) && picked_.erase(canonical)) {
-                result.push_back({candidate.declaration, qualified_name(*candidate.declaration), candidate.is_own});
+                result.push_back({candidate.declaration, full_name(*candidate.declaration), candidate.is_own});
             }
         }
         if (result.empty() && selection.contents == nullptr) throw InputError(why_nothing());
@@ -178,31 +157,30 @@ public:
 
 private:
     /// The best sort that has the name. Only that sort is picked.
-    std::optional<Sort> find(std::string_view name, bool picks) {
+    std::optional<Sort> find(std::string_view name) {
         std::vector<Candidate> found;
         for (const Candidate& candidate : candidates_) {
             const clang::IdentifierInfo* identifier = candidate.declaration->getIdentifier();
             if (identifier != nullptr && name.find(identifier->getName()) == name.npos) continue;
-            if (names(name, qualified_name(*candidate.declaration))) found.push_back(candidate);
+            if (is_name_of(name, full_name(*candidate.declaration))) found.push_back(candidate);
         }
         if (found.empty()) return std::nullopt;
         const Sort best = std::ranges::min(found, {}, &Candidate::sort).sort;
         for (const Candidate& candidate : found) {
-            if (picks && candidate.sort == best) picked_.insert(candidate.declaration->getCanonicalDecl());
+            if (candidate.sort == best) picked_.insert(candidate.declaration->getCanonicalDecl());
         }
         return best;
     }
 
     void require(const std::string& name) {
-        std::optional<Sort> sort = find(name, true);
-
+        std::optional<Sort> sort = find(name);
         // `CreateFile` is `CreateFileA` to whoever includes the header.
-        if (!sort) sort = find(unit_.alias_of(name), true);
+        if (!sort) sort = find(unit_.alias_of(name));
         if (sort == Sort::pattern) throw InputError(template_advice(name));
         if (sort) return;
 
         for (const std::string& inner : unit_.macro_names(name)) {
-            if (find(inner, false) != Sort::function) continue;
+            if (find(inner) != Sort::function) continue;
             throw InputError(fmt::format("'{}' is a macro, not a function. It calls {}: try {}.", name, inner,
                                          setting_name(Setting::function, inner)));
         }
@@ -210,7 +188,7 @@ private:
         known.reserve(candidates_.size());
         for (const Candidate& candidate : candidates_) {
             known.push_back(name.find("::") == name.npos ? candidate.declaration->getNameAsString()
-                                                         : qualified_name(*candidate.declaration));
+                                                         : full_name(*candidate.declaration));
         }
         throw InputError(
             fmt::format("the source declares no function '{}'.{} `convoke explain {}` shows every function.", name,
@@ -220,7 +198,7 @@ private:
     [[nodiscard]] std::string why_nothing() const {
         const auto own = std::ranges::find_if(candidates_, &Candidate::is_own);
         if (own != candidates_.end()) {
-            const std::string name = qualified_name(*own->declaration);
+            const std::string name = full_name(*own->declaration);
             if (own->sort == Sort::pattern) return template_advice(name);
             return fmt::format("the source declares no function. For the function type '{}', add {}.", name,
                                setting_name(Setting::function, name));
@@ -241,9 +219,26 @@ private:
 
 }  // namespace
 
-std::string full_name(const clang::NamedDecl& declaration) { return qualified_name(declaration); }
+std::string full_name(const clang::NamedDecl& declaration) {
+    clang::PrintingPolicy policy = declaration.getASTContext().getPrintingPolicy();
+    policy.AnonymousTagLocations = false;
+    policy.SuppressUnwrittenScope = true;
+    policy.SuppressTemplateArgsInCXXConstructors = true;
+    std::string name;
+    llvm::raw_string_ostream stream(name);
+    declaration.getNameForDiagnostic(stream, policy, true);
+    return name;
+}
 
-bool is_name_of(std::string_view wanted, const std::string& qualified) { return names(wanted, qualified); }
+/// `m`, `K::m` and `ns::K::m` all name `ns::K<int>::m`; `::m` names only the global one.
+bool is_name_of(std::string_view wanted, const std::string& qualified) {
+    const std::string full = "::" + without_spaces(qualified);
+    const std::string suffix = without_spaces(std::string(wanted));
+    const auto fits = [&](std::string_view name) {
+        return suffix.starts_with("::") ? name == suffix : name.ends_with("::" + suffix);
+    };
+    return fits(full) || (full.find('<') != full.npos && fits(without_template_arguments(full)));
+}
 
 clang::QualType function_type_of(const clang::NamedDecl& declaration) {
     const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration);

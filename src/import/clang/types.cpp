@@ -7,9 +7,7 @@
 #include <fmt/format.h>
 
 #include "common/llvm_versions.hpp"
-#include "import/clang/class_traits.hpp"
-#include "import/clang/gcc_layout.hpp"
-#include "import/clang/special_members.hpp"
+#include "import/clang/layout.hpp"
 #include "import/pasted/rewrite.hpp"
 
 namespace convoke {
@@ -40,15 +38,8 @@ std::uint32_t attribute_align(const clang::FieldDecl& field, const Type& type, c
 }
 
 std::uint32_t member_align(const clang::FieldDecl& field, const ASTContext& context) {
-    const clang::RecordDecl& record = *field.getParent();
-    const bool is_packed = field.hasAttr<clang::PackedAttr>() || record.hasAttr<clang::PackedAttr>();
-    unsigned bits = std::max(is_packed ? 8 : context.getTypeAlign(field.getType()), field.getMaxAlignment());
-    if (const auto* pack = record.getAttr<clang::MaxFieldAlignmentAttr>()) {
-        bits = std::min(bits, pack->getAlignment());
-    } else if (context.getLangOpts().PackStruct != 0) {
-        bits = std::min(bits, context.getLangOpts().PackStruct * 8U);
-    }
-    return bytes(bits);
+    const unsigned natural = is_packed_member(field) ? 8 : context.getTypeAlign(field.getType());
+    return bytes(std::min(std::max(natural, field.getMaxAlignment()), pack_limit(*field.getParent())));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <unordered_map>
 
+#include "declaration/special_members.hpp"
 #include "import/clang/unit.hpp"
 
 namespace clang {
@@ -56,5 +57,15 @@ private:
     std::unordered_map<const void*, const Type*> known_;
     std::vector<std::pair<TypeOrigin*, const void*>> pending_pointers_;
 };
+
+/// As the target's compiler sees the class. Its implicit members must have been declared.
+ClassTraits class_traits(const clang::CXXRecordDecl& record, std::span<const Field> fields, const Target& target);
+
+/// Why a class is non-trivial for calls: what it declares itself, else the part that it has the trouble from.
+std::string nontrivial_member(const clang::CXXRecordDecl& record, const Type& type);
+
+/// Null for a class that is copied as bytes and has no destructor, and under Microsoft's ABI, whose libraries are
+/// never loaded. The class's implicit members are declared already.
+std::shared_ptr<const SpecialMembers> special_members_of(const clang::CXXRecordDecl& record);
 
 }  // namespace convoke

@@ -18,11 +18,8 @@
 #include "common/crash_guard.hpp"
 #include "common/input_error.hpp"
 #include "common/llvm_versions.hpp"
-#include "import/clang/encoding.hpp"
-#include "import/clang/gcc_layout.hpp"
-#include "import/clang/microsoft_headers.hpp"
-#include "import/clang/msvc_layout.hpp"
-#include "import/clang/pragmas.hpp"
+#include "import/clang/layout.hpp"
+#include "import/clang/preprocessing.hpp"
 #include "import/toolchain.hpp"
 
 #include CONVOKE_CLANG_INVOCATION_HEADER
@@ -189,27 +186,24 @@ private:
     Complaints& complaints_;
 };
 
-struct ReadingRules {
+class Reader : public clang::ASTConsumer {
+public:
+    explicit Reader(Listener& listener) : listener_(listener) {}
+
     bool skips_all_bodies = false;
     bool packs_records = false;
     bool is_gcc = false;
-};
-
-class Reader : public clang::ASTConsumer {
-public:
-    Reader(const ReadingRules& rules, Listener& listener) : rules_(rules), listener_(listener) {}
 
     bool shouldSkipFunctionBody(clang::Decl* function) override {
-        return rules_.skips_all_bodies ||
-               !function->getASTContext().getSourceManager().isInMainFile(function->getLocation());
+        return skips_all_bodies || !function->getASTContext().getSourceManager().isInMainFile(function->getLocation());
     }
 
     void HandleTagDeclDefinition(clang::TagDecl* tag) override {
         auto* record = llvm::dyn_cast<clang::RecordDecl>(tag);
         if (record == nullptr) return;
         clang::ASTContext& context = record->getASTContext();
-        if (rules_.packs_records) record->addAttr(clang::PackedAttr::CreateImplicit(context));
-        if (rules_.is_gcc && listener_.gcc_struct.isValid() && record->isMsStruct(context) &&
+        if (packs_records) record->addAttr(clang::PackedAttr::CreateImplicit(context));
+        if (is_gcc && listener_.gcc_struct.isValid() && record->isMsStruct(context) &&
             context.getSourceManager().isBeforeInTranslationUnit(record->getBeginLoc(), listener_.gcc_struct) &&
             llvm::any_of(record->fields(), [](const clang::FieldDecl* field) { return field->isBitField(); })) {
             listener_.refusal = unmodelled_at(context.getSourceManager(), listener_.gcc_struct, "gcc_struct");
@@ -217,23 +211,16 @@ public:
     }
 
 private:
-    const ReadingRules& rules_;
     Listener& listener_;
 };
 
-class ParseAction : public clang::ASTFrontendAction {
-public:
-    explicit ParseAction(Listener& listener) : listener_(listener) {}
-
-    ReadingRules rules;
+struct ParseAction : clang::ASTFrontendAction {
+    std::unique_ptr<Reader> reader;
 
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& /*compiler*/,
                                                           llvm::StringRef /*file*/) override {
-        return std::make_unique<Reader>(rules, listener_);
+        return std::move(reader);
     }
-
-private:
-    Listener& listener_;
 };
 
 /// Microsoft's C++ names hold the convention, so Clang must know what /Gz, /Gr or /Gv makes it.
@@ -253,9 +240,9 @@ struct Unit::State {
     Listener listener;
     std::string text;
     pasted::CustomNotations notations;
-    ForeignPragmas pragmas;
+    std::vector<TargetChange> target_changes;
     clang::CompilerInstance compiler;
-    ParseAction action{listener};
+    ParseAction action;
 
     void configure(const Attempt& attempt, const Source& source, const Target& target) {
         const std::vector<std::string> arguments = compiler_arguments(source, attempt.is_cxx, target);
@@ -280,10 +267,13 @@ struct Unit::State {
         invocation->getLangOpts().setDefaultCallingConv(default_convention(source.default_convention, target));
         // IDA calls whatever fills a vector register `__int128`, in 32-bit code too.
         invocation->getTargetOpts().ForceEnableInt128 = !attempt.notations.empty();
+        action.reader = std::make_unique<Reader>(listener);
+        action.reader->skips_all_bodies = attempt.skips_bodies;
+        action.reader->is_gcc = target.compiler == Compiler::gcc;
         // To GCC, -fpack-struct without a number is the attribute `packed`, which `aligned` overrides.
-        action.rules.packs_records = target.compiler == Compiler::gcc && invocation->getLangOpts().PackStruct == 1 &&
-                                     std::ranges::count(arguments, "-fpack-struct=1") == 0;
-        if (action.rules.packs_records) invocation->getLangOpts().PackStruct = 0;
+        action.reader->packs_records = target.compiler == Compiler::gcc && invocation->getLangOpts().PackStruct == 1 &&
+                                       std::ranges::count(arguments, "-fpack-struct=1") == 0;
+        if (action.reader->packs_records) invocation->getLangOpts().PackStruct = 0;
         if (target.cxx_abi == CxxAbi::microsoft) add_mended_headers(invocation->getPreprocessorOpts());
         compiler.getInvocation() = *invocation;
         llvm_versions::create_diagnostics(compiler, listener);
@@ -303,7 +293,6 @@ Unit::Unit(const Attempt& attempt, const Source& source, const Target& target) :
     clang::CompilerInstance& compiler = state_->compiler;
     state_->text = attempt.text;
     state_->notations = attempt.notations;
-    state_->action.rules = {.skips_all_bodies = attempt.skips_bodies, .is_gcc = target.compiler == Compiler::gcc};
     state_->configure(attempt, source, target);
     if (!compiler.createTarget() || !state_->action.BeginSourceFile(compiler, state_->input(source.path))) {
         throw InputError("cannot start reading the source:\n" + complaints().text);
@@ -321,12 +310,12 @@ Unit::Unit(const Attempt& attempt, const Source& source, const Target& target) :
     preprocessor.setPredefines(preprocessor.getPredefines() + attempt.prelude);
     std::string& refusal = state_->listener.refusal;
     decode_headers(preprocessor, source.encoding, refusal);
-    watch_pragmas(preprocessor, state_->pragmas, refusal);
+    watch_pragmas(preprocessor, state_->target_changes, refusal);
     limit_reading(preprocessor, complaints());
     compiler.createSema(clang::TU_Complete, nullptr);
     compiler.getSema().addExternalSource(llvm::makeIntrusiveRefCnt<UnknownNames>(state_->listener.complaints).get());
     llvm::consumeError(state_->action.Execute());
-    if (target.compiler != Compiler::gcc) state_->pragmas.target_options.clear();
+    if (target.compiler != Compiler::gcc) state_->target_changes.clear();
     if (refusal.empty()) return;
     state_->action.EndSourceFile();
     throw InputError(refusal);
@@ -342,31 +331,6 @@ const Complaints& Unit::complaints() const { return state_->listener.complaints;
 
 std::uint32_t Unit::position_of(const clang::NamedDecl& declaration) const {
     return offset_in_source(context().getSourceManager(), declaration.getLocation()).value_or(0);
-}
-
-std::string Unit::alias_of(std::string_view name) const {
-    clang::Preprocessor& preprocessor = state_->compiler.getPreprocessor();
-    const clang::MacroInfo* macro = preprocessor.getMacroInfo(&context().Idents.get(name));
-    if (macro == nullptr || !macro->isObjectLike() || macro->tokens_empty()) return {};
-
-    auto tokens = std::make_unique<clang::Token[]>(macro->getNumTokens() + 1);
-    llvm::copy(macro->tokens(), tokens.get());
-    tokens[macro->getNumTokens()].setKind(clang::tok::eof);
-    preprocessor.EnterTokenStream(std::move(tokens), macro->getNumTokens() + 1, false, false);
-    std::vector<clang::Token> expansion;
-    preprocessor.LexTokensUntilEOF(&expansion);
-    const bool is_name = expansion.size() == 1 && expansion[0].is(clang::tok::identifier);
-    return is_name ? expansion[0].getIdentifierInfo()->getName().str() : "";
-}
-
-std::vector<std::string> Unit::macro_names(std::string_view name) const {
-    std::vector<std::string> names;
-    if (const auto* macro = state_->compiler.getPreprocessor().getMacroInfo(&context().Idents.get(name))) {
-        for (const clang::Token& token : macro->tokens()) {
-            if (token.is(clang::tok::identifier)) names.emplace_back(token.getIdentifierInfo()->getName());
-        }
-    }
-    return names;
 }
 
 bool Unit::complete(clang::QualType type) {
@@ -395,7 +359,7 @@ std::vector<std::string> Unit::dropped_attributes(const clang::NamedDecl& declar
 
 std::string Unit::target_options(const clang::NamedDecl& declaration) const {
     const SourceManager& sources = context().getSourceManager();
-    const std::vector<ForeignPragmas::TargetOptions>& changes = state_->pragmas.target_options;
+    const std::vector<TargetChange>& changes = state_->target_changes;
     std::string options;
     for (const clang::Decl* other : declaration.redecls()) {
         if (other->getLocation().isInvalid()) continue;

@@ -4,7 +4,7 @@
 #include <llvm/Object/COFF.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include "common/files_read.hpp"
+#include "common/write_file.hpp"
 
 namespace convoke::dotnet {
 namespace {
