@@ -12,9 +12,7 @@ namespace {
 
 using Way = SpecialMember::Way;
 
-bool has_special_members(const Type& type) {
-    return type.kind == Kind::array ? has_special_members(*type.element) : type.origin->special_members != nullptr;
-}
+bool has_special_members(const Type& type) { return without_arrays(type).origin->special_members != nullptr; }
 
 /// Null when the compiler writes the member.
 void* find_member(const SpecialMember& member, std::string_view what, const Type& type, const SharedLibrary& library) {

@@ -127,7 +127,9 @@ TEST(Unprototyped, CallsArePlacedAsCompilersPlaceThem) {
 
 TEST(AllFunctions, OfAHeaderThatCompilesAreNoError) {
     const std::string text = "struct S; void f(struct S); void g(int);";
-    EXPECT_EQ(run_convoke({"explain", text, "--all"}).status, 0);
+    const ScratchFolder folder;
+    EXPECT_EQ(run_convoke({"explain", "#include \"" + folder.write("a.h", text) + "\"", "--all"}).status, 0);
+    EXPECT_EQ(run_convoke({"explain", text, "--all"}).status, 2);
     EXPECT_EQ(run_convoke({"explain", text}).status, 2);
     EXPECT_EQ(run_convoke({"explain", "struct S; void f(struct S);", "--all"}).status, 2);
 }

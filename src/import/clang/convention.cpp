@@ -39,7 +39,7 @@ constexpr auto keywords = std::to_array<Keyword>({
 /// Other compilers' attributes that change a call and that Clang ignores. `copy` takes another function's.
 constexpr auto unmodelled_attributes = std::to_array<std::string_view>(
     {"sseregparm", "callee_pop_aggregate_return", "no_callee_saved_registers", "interrupt", "isr", "signal", "copy",
-     "strub", "optlink", "watcall", "fortran", "syscall"});
+     "strub", "optlink", "watcall", "fortran", "syscall", "optimize(struct-return)"});
 
 template <typename Value>
 const Keyword* find_keyword(const Value& value, Value Keyword::* column) {

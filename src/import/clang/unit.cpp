@@ -13,6 +13,7 @@
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 
+#include <cstring>
 #include <map>
 
 #include "common/crash_guard.hpp"
@@ -117,6 +118,12 @@ private:
         return quoted.substr(quoted.rfind(':') + 1).trim('_').str();
     }
 
+    /// The text from the diagnostic's place to the next closing parenthesis.
+    static llvm::StringRef written_arguments(const clang::Diagnostic& diagnostic) {
+        const char* start = diagnostic.getSourceManager().getCharacterData(diagnostic.getLocation());
+        return {start, std::strcspn(start, ")")};
+    }
+
     void count(const clang::Diagnostic& diagnostic) {
         if (diagnostic.getID() == clang::diag::err_pp_file_not_found) {
             complaints.missing_header = diagnostic.getArgStdStr(0);
@@ -144,9 +151,7 @@ private:
         case clang::diag::warn_unknown_attribute_ignored: name = attribute_name(diagnostic); break;
         case clang::diag::warn_unsupported_target_attribute:
             // Clang drops all of the attribute's options for one that it does not know.
-            name = target_mark;
-            name += llvm::StringRef(diagnostic.getSourceManager().getCharacterData(diagnostic.getLocation()))
-                        .take_until([](char c) { return c == ')'; });
+            name = std::string(target_mark) + written_arguments(diagnostic).str();
             break;
         case clang::diag::err_attribute_regparm_wrong_platform: {
             const SourceManager& sources = diagnostic.getSourceManager();
@@ -155,6 +160,8 @@ private:
         }
         default: return false;
         }
+        if (name == "optimize" && written_arguments(diagnostic).contains("struct-return"))
+            name = "optimize(struct-return)";
         if (name == "gcc_struct") gcc_struct = diagnostic.getLocation();
         if (refusal.empty() && (name == "scalar_storage_order" || name == "hardbool"))
             refusal = unmodelled_at(diagnostic.getSourceManager(), diagnostic.getLocation(), name);
