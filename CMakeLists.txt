@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(convoke VERSION 0.2.0 DESCRIPTION "A calling-convention engine" LANGUAGES C CXX ASM)
 
-option(CONVOKE_TOOL "Build the command-line tool, which needs LLVM and Clang 19" ${PROJECT_IS_TOP_LEVEL})
+option(CONVOKE_TOOL "Build the command-line tool, which needs LLVM and Clang 19 or 22" ${PROJECT_IS_TOP_LEVEL})
 option(CONVOKE_TESTS "Build the tests, examples and benchmarks" OFF)
 option(CONVOKE_WERROR "Treat warnings as errors" OFF)
 option(CONVOKE_UNITY "Compile each folder as one unit: quicker from cold, slower after an edit" ON)
