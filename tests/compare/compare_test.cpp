@@ -116,7 +116,7 @@ TEST(Compare, AccountsForEveryByteAndWordsEveryFinding) {
         RC_ASSERT(diff.comparison.stack_drift == -compare_calls(callee, caller).stack_drift);
         RC_ASSERT(diff.is_compatible() == diff.comparison.is_compatible());
         RC_ASSERT(diff.is_compatible() || !diff.fixes.empty());
-        for (const Remark& remark : diff.mismatches) RC_ASSERT(!remark.value.empty() && !remark.message.empty());
+        for (const Difference& remark : diff.mismatches) RC_ASSERT(!remark.value.empty() && !remark.message.empty());
         for (const Reading& reading : diff.comparison.params) {
             std::uint32_t bytes = 0;
             for (const Transfer& transfer : reading.transfers) bytes += transfer.place.size;
