@@ -172,14 +172,18 @@ inline bool may_hide_a_bit_field(const DataType& type, convoke_convention conven
         return false;
     convoke_outline outline;
     convoke_type_outline(type.get(), &outline);
-    std::size_t bytes = 0;
-    bool has_narrow_float = false;
-    for (unsigned index = 0; index < outline.count; ++index) {
+    if (outline.has_more != 0 || outline.count == 0 || outline.size > 16) return false;
+    // An eightbyte is certain if it has an integer, or if floats fill it.
+    std::size_t certain[4] = {};
+    for (std::size_t index = 0, end = 0; index < outline.count && end < 16; ++index) {
         const auto kind = static_cast<convoke_kind>(outline.scalars[index]);
-        bytes += convoke_type_size(convoke_scalar(kind));
-        has_narrow_float = has_narrow_float || kind == CONVOKE_F32 || kind == CONVOKE_F16;
+        const std::size_t size = convoke_type_size(convoke_scalar(kind));
+        if (size > 8) return false;
+        end = (end + size - 1) / size * size + size;
+        certain[(end - 1) / 8] += kind == CONVOKE_F16 || kind == CONVOKE_F32 || kind == CONVOKE_F64 ? size : 8;
     }
-    return outline.has_more == 0 && outline.size <= 16 && bytes + (has_narrow_float ? 1 : 8) <= outline.size;
+    const std::size_t first = outline.size < 8 ? outline.size : 8;
+    return certain[0] < first || certain[1] < outline.size - first;
 }
 
 /// What the trials have shown of one type. Threads may race to find out the same.

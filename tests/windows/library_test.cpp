@@ -61,6 +61,7 @@ TEST(Memory, StubsPackDenselyAndNothingStaysWritable) {
 }
 
 TEST(Microsoft, ItsFunctionsAreCalledByItsRules) {
+    using Ratio = std::array<float, 1>;
     using Pair = std::array<double, 2>;
     const DataType ratio = DataType::struct_of({CONVOKE_F32});
     const DataType pair = DataType::struct_of({CONVOKE_F64, CONVOKE_F64});
@@ -69,7 +70,7 @@ TEST(Microsoft, ItsFunctionsAreCalledByItsRules) {
     auto* const halve_address = from_subject<void()>("halve");
     auto* const scale_address = from_subject<Untyped::Pointer()>("address_of_scale")();
     for (int i = 0; i < enough_to_compile; ++i) {
-        ASSERT_EQ(halve.call<float>(halve_address, 5.F), 2.5F);
+        ASSERT_EQ(halve.call<Ratio>(halve_address, Ratio{5}), Ratio{2.5F});
         ASSERT_EQ(scale.call<Pair>(scale_address, i, Pair{1, 0.5}), (Pair{i * 1.0, i * 0.5}));
     }
 }

@@ -61,8 +61,10 @@ TEST(Unwinding, DestroysEachCopyOnce) {
                                          EXPECT_EQ(alive, 2);
                                          escape.start();
                                      }).value();
+            int value = 1;
+            void* const args[] = {&value, &value};
             for (int use = 0; use < 300; ++use) {
-                ASSERT_EQ(escape.stop([&] { plan.call(callback.get(), 1, 2); }), raised) << escape.name;
+                ASSERT_EQ(escape.stop([&] { plan.invoke(callback.get(), nullptr, args); }), raised) << escape.name;
                 ASSERT_EQ(alive, 0) << escape.name;
             }
         }
