@@ -106,7 +106,12 @@ std::optional<Difference> judge(const Delivery& delivery) {
     const Value& read = delivery.read;
     const Reading& reading = delivery.reading;
     const std::vector<Transfer> transfers = telling_transfers(read, reading);
-    if (transfers.empty()) return judge_types(*sent.type, *read.type);
+    if (transfers.empty()) {
+        // A struct of unnamed bit-fields is how C spells opaque storage, so what is sent for it must reach it.
+        const bool is_lost = holds_data(*sent.type) && !reading.transfers.empty() &&
+                             reading.transfers.front().source != reading.counterpart;
+        return is_lost ? judge_stray(reading.transfers) : judge_types(*sent.type, *read.type);
+    }
 
     const Content own = sent.is_indirect() ? Content::address : Content::value;
     const auto is_in_place = [&](const Transfer& transfer) {

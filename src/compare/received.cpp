@@ -13,8 +13,9 @@ constexpr std::size_t max_parts = 4;
 /// Joins transfers that continue one another, and drops those into the reader's padding.
 std::vector<Transfer> runs_of(const Reading& reading, const Value& read) {
     std::vector<Transfer> runs;
+    const bool has_padding = !read.is_indirect() && (reading.is_intact || holds_data(*read.type));
     for (const Transfer& transfer : reading.transfers) {
-        if (!read.is_indirect() && !holds_data(*read.type, transfer.place.offset, transfer.place.size)) continue;
+        if (has_padding && !holds_data(*read.type, transfer.place.offset, transfer.place.size)) continue;
         Transfer* last = runs.empty() ? nullptr : &runs.back();
         if (last != nullptr && last->content == transfer.content && last->source == transfer.source &&
             (transfer.content == Content::garbage ||

@@ -237,6 +237,12 @@ TEST(Code, Thumb) {
              {"pool_after_unknown_exit", "ldr r0, 1f; bl rand; .p2align 2; 1: .word 0x47709e9c", "pops 0:"},
              {"pool_after_exit", "push {r4, lr}; bl abort; .word 0x46104618", "noreturn:"},
              {"hands_on", "movs r0, #1; b.w conditional_return", "pops 0: r1"},
+             {"copies_in_laps",
+              "mov r1, sp; add r2, sp, #12; 1: ldr r3, [r1], #4; str r3, [r0], #4; cmp r1, r2; bne 1b; ldrh r3, [r1]; "
+              "bx lr",
+              "pops 0: r0 +0 +4 +8 +12"},
+             {"laps_never_end", "mov r1, sp; add r2, sp, #2; 1: adds r1, #4; cmp r1, r2; bne 1b; ldr r0, [r0]; bx lr",
+              "pops 0: r0"},
          });
 }
 

@@ -239,6 +239,19 @@ TEST(Binaries, CodeThatReadsASkippedRegisterHasAnArgumentThere) {
     }, {"--target", "thumbv7em-none-eabi"});
 }
 
+TEST(Binaries, CodeShowsAStructThatTheLastRegistersCannotHold) {
+    expect_verdicts("arm-linux-gnueabihf-gcc -O2 -s -shared -fPIC lib.c -o lib.so", "lib.so", {
+        {"gap", "placement", "struct Q { double v[4]; }; double gap(struct Q a, double b, struct Q d);",
+         "struct Q { double v[4]; }; double gap(struct Q a, double b, double c, struct Q d) { return a.v[0] * b + c * d.v[0]; }", "from s10"},
+    });
+    expect_verdicts("aarch64-linux-gnu-gcc -O2 -s -shared -fPIC lib.c -o lib.so", "lib.so", {
+        {"reals", "placement", "struct Q { float v[4]; }; float reals(struct Q a, float b);",
+         "struct Q { float v[4]; }; float reals(struct Q a, float b, struct Q c) { return a.v[0] * b + c.v[0]; }", "from stack +0"},
+        {"words", "placement", "struct P { long x, y; }; long words(struct P a, struct P b, struct P c, long d);",
+         "struct P { long x, y; }; long words(struct P a, struct P b, struct P c, long d, struct P e) { return a.x * b.x + c.x * d + e.x; }", "from stack +0"},
+    });
+}
+
 TEST(Binaries, BuildAttributesShowTheFloatAbi) {
     const char* build = "arm-none-eabi-gcc -mcpu=cortex-m4 -mfloat-abi=hard -O2 -c lib.c; arm-none-eabi-ar rc lib.a lib.o";
     Pair gain{"gain", "convention", "float gain(float x, int n, double y);", "float gain(float x, int n, double y) { return x * n; }", "aapcs-vfp"};

@@ -85,6 +85,8 @@ constexpr auto contested = std::to_array<Contested>({
     {'!', "void f(signed char a)", "struct T { int m : 14; }; void f(struct T a)", "arm64"},
     {'!', "struct T { int m : 14; }; void f(struct T a)", "void f(signed char a)", "arm64"},
     {'!', "struct T { char m : 3; }; void f(struct T a)", "void f(int a)", "arm64"},
+    {'!', "void f(float a)", "struct T { int : 32; }; void f(struct T a)", "win64"},
+    {'.', "void f(int a)", "struct T { int : 32; }; void f(struct T a)", "win64"},
     {'!', "struct S { char a, b; }; void f(struct S s)", "struct S { char a : 1, b : 1; char c; }; void f(struct S s)"},
     {'.', "struct S { char raw[16]; }; void f(struct S *s)", "struct S { char c; double d; }; void f(struct S *s)"},
     {'!', "struct S { char raw[16]; }; void f(struct S s)", "struct S { char c; double d; }; void f(struct S s)"},

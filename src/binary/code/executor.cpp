@@ -45,6 +45,7 @@ std::uint32_t table_size(std::int64_t highest) {
 
 void Executor::run(const Instruction& instruction) {
     if (instruction.sets_flags) state_.compared = 0;
+    if (instruction.sets_flags || instruction.flow != Flow::next) state_.addresses_differ.reset();
     const std::uint32_t pushed = state_.pushed;
     const std::int64_t pointer = state_.cells[machine_.stack_pointer].number;
     for (const Step& part : instruction.steps) step(part);
@@ -84,6 +85,11 @@ void Executor::step(const Step& step) {
     case Action::load: load(step); break;
     case Action::store: store(step); break;
     case Action::compare: state_.compared = table_size(step.sum.offset); break;
+    case Action::equate:
+        if (const Content &a = state_.cells[step.sum.base], &b = state_.cells[step.sum.index];
+            a.is_placed() && b.is_placed() && std::max(a.number, b.number) > 0)
+            state_.addresses_differ = a.number != b.number;
+        break;
     case Action::limit:
         // A byte that has passed its check is only being widened.
         if (step.sum.offset == 0xff && state_.entries != 0) break;

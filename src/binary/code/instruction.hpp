@@ -60,6 +60,8 @@ enum class Action : std::uint8_t {
     store,
     /// Sets the flags by a comparison with `sum.offset`.
     compare,
+    /// Sets the flags by a comparison of `sum`'s two cells.
+    equate,
     /// Leaves a value of at most `sum.offset`, which may index a table.
     limit,
     /// What `cell` has just been given served only to set the flags.
@@ -83,7 +85,15 @@ struct Step {
 enum class Flow : std::uint8_t { next, jump, call, ret, trap, breakpoint, system_call, invalid };
 
 /// Numbered as on Arm, so that flipping the lowest bit gives the opposite.
-enum class Condition : std::uint8_t { above_or_equal = 2, below, above = 8, below_or_equal, always = 14, other = 16 };
+enum class Condition : std::uint8_t {
+    unequal = 1,
+    above_or_equal,
+    below,
+    above = 8,
+    below_or_equal,
+    always = 14,
+    other = 16
+};
 
 constexpr Condition opposite(Condition condition) {
     return static_cast<Condition>(static_cast<unsigned>(condition) ^ 1U);

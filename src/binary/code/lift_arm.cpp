@@ -280,6 +280,8 @@ private:
             describe(starts_with_any(syntax_.shift_kind, {"uxt", "sxt", "lsl"}) ? Action::touch : Action::demand);
             if (is({"cmp"}) && syntax_.constant)
                 out_.add(Action::compare, cell::other, 0, {.offset = *syntax_.constant});
+            if (is({"cmp"}) && count == 2 && syntax_.shift_kind.empty())
+                out_.add(Action::equate, cell::other, 0, {cell_at(0), cell_at(1)});
         } else if (is({"and", "bic"}) && syntax_.constant &&
                    (cell_at(0) == stack_pointer_ || cell_at(1) == stack_pointer_)) {
             out_.add(Action::assign, cell_at(0), word_, {.base = cell_at(1)});

@@ -140,6 +140,7 @@ bool State::merge(const State& other, const Machine& machine) {
     update(entries_are_masked, entries_are_masked || other.entries_are_masked, changed);
     update(exposed_from, std::min(exposed_from, other.exposed_from), changed);
     if (compared != other.compared) update(compared, 0U, changed);
+    if (addresses_differ != other.addresses_differ) update(addresses_differ, {}, changed);
     update(entries, entries == 0 || other.entries == 0 ? 0 : std::max(entries, other.entries), changed);
     update(pushed, std::min(pushed, other.pushed), changed);
     update(has_called, has_called || other.has_called, changed);

@@ -117,6 +117,8 @@ struct State {
     std::uint32_t entries = 0;
     /// Only a mask gave `entries`. The table is shorter if its last cases cannot occur.
     bool entries_are_masked = false;
+    /// The flags compare two known addresses among the stack arguments.
+    std::optional<bool> addresses_differ{};
     /// Bytes pushed since the stack pointer last moved in another way.
     std::uint32_t pushed = 0;
 

@@ -20,6 +20,7 @@ using Line = Listing::Line;
 constexpr std::size_t max_blocks = 1 << 15;
 /// Instructions run, over all passes of one attempt.
 constexpr std::size_t max_work = 1 << 22;
+constexpr int max_laps = 64;
 
 /// How to tell what an unseen callee pops. A wrong guess mostly shows, because the stack pointer then
 /// differs where two paths meet, or at a return.
@@ -165,6 +166,7 @@ private:
             if (fork) state.merge(std::exchange(fork, nullptr)->otherwise, machine_);
         };
         const Line* last_call = nullptr;
+        int laps = 0;
         for (Line* line = &first; !is_exhausted() || tally_ != nullptr;) {
             const Instruction& instruction = line->instruction;
             line->ran_in = &first;
@@ -185,6 +187,11 @@ private:
                 if (!instruction.is_padding) last_call = nullptr;
                 is_thunk_ = is_thunk_ && (state.touched & machine_.arguments) == 0 &&
                             (state.written & machine_.arguments) == 0 && state.overwritten == 0;
+            } else if (Line* top = top_of_copy(*line, state); top != nullptr && ++laps <= max_laps) {
+                if (state.addresses_differ == true) {
+                    line = top;
+                    continue;
+                }
             } else if (is_conditional) {
                 branch(*line, state);
             } else if (leave(*line, state)) {
@@ -201,6 +208,17 @@ private:
                 return reach(*line, state);
             }
         }
+    }
+
+    /// Where a loop starts that runs from one known address among the stack arguments to another, within one block.
+    /// GCC copies a packed struct so. Only lap by lap does it show how far the arguments reach.
+    Line* top_of_copy(const Line& line, const State& state) {
+        const Instruction& jump = line.instruction;
+        if (!state.addresses_differ || jump.flow != Flow::jump || jump.condition != Condition::unequal ||
+            jump.target.value_or(jump.address) >= jump.address)
+            return nullptr;
+        Line& top = listing_.at(jump.target.value_or(0));
+        return top.ran_in == line.ran_in ? &top : nullptr;
     }
 
     /// Follows the outcome in which a conditional jump, call or return happens, and leaves `state` with the other.

@@ -139,7 +139,16 @@ std::size_t unread(std::span<const Value> params, const Sighting& sighting) {
 
 /// Whether the code reads where one more parameter, of whatever type, would start.
 bool reads_next_place(const Call& call, const Sighting& sighting) {
-    std::vector<const Type*> types{&unknown_struct};
+    // The largest structs that Arm passes in registers go to the stack while scalars still find one.
+    static constexpr Type real = scalar_type(Kind::floating, 8, 8, FloatFormat::binary64);
+    static constexpr Type word = scalar_type(Kind::signed_integer, 8, 8);
+    static constexpr std::array<Field, 4> reals{{{&real, 0}, {&real, 64}, {&real, 128}, {&real, 192}}};
+    static constexpr std::array<Field, 2> words{{{&word, 0}, {&word, 64}}};
+    static constexpr Type four_reals{
+        .kind = Kind::struct_type, .size = 32, .align = 8, .natural_align = 8, .fields = reals};
+    static constexpr Type two_words{
+        .kind = Kind::struct_type, .size = 16, .align = 8, .natural_align = 8, .fields = words};
+    std::vector<const Type*> types{&unknown_struct, &four_reals, &two_words};
     for (const std::string_view name : scalar_names) types.push_back(builtin_type(name, call.function.target));
     return std::ranges::any_of(types, [&](const Type* type) {
         Declaration longer = call.function;
@@ -149,24 +158,26 @@ bool reads_next_place(const Call& call, const Sighting& sighting) {
     });
 }
 
-/// Whether an `int` before some parameter would take the register, and leave that parameter where it
-/// is, as before an even pair on Arm. Code that reads such a gap has an argument there.
+/// Whether a scalar before some parameter would take the register, and leave that parameter where it is, as before
+/// an even pair on Arm, or a struct that the last registers cannot hold. Code that reads such a gap has an argument
+/// there.
 bool is_skipped_register(const Call& call, const Read& read) {
-    if (read.reg.bank != Bank::integer) return false;
     const std::size_t first = call.function.signature.kind == FunctionKind::plain ? 0 : 1;
-    for (std::size_t index = first; index < std::min<std::size_t>(call.function.signature.named_count, max_parameters);
-         ++index) {
-        Declaration longer = call.function;
-        longer.insert_param(index, {}, builtin_type("int", call.function.target));
-        const Call tried = plan_call(longer);
-        if (!tried.is_lowered() || tried.plan.params[index].piece_count == 0) continue;
-        const auto is_same = [](const Piece& a, const Piece& b) { return a.reg == b.reg && a.stack == b.stack; };
-        if (is_at(read, tried.plan.params[index].pieces()[0]) &&
-            std::ranges::equal(call.plan.params[index].pieces(), tried.plan.params[index + 1].pieces(), is_same)) {
-            return true;
+    const std::size_t end = std::min<std::size_t>(call.function.signature.named_count, max_parameters);
+    const auto is_same = [](const Piece& a, const Piece& b) { return a.reg == b.reg && a.stack == b.stack; };
+    const auto fills_gap = [&](std::string_view type) {
+        for (std::size_t index = first; index < end; ++index) {
+            Declaration longer = call.function;
+            longer.insert_param(index, {}, builtin_type(type, call.function.target));
+            const Call tried = plan_call(std::move(longer));
+            if (tried.is_lowered() && tried.plan.params[index].piece_count != 0 &&
+                is_at(read, tried.plan.params[index].pieces()[0]) &&
+                std::ranges::equal(call.plan.params[index].pieces(), tried.plan.params[index + 1].pieces(), is_same))
+                return true;
         }
-    }
-    return false;
+        return false;
+    };
+    return read.reg.bank == Bank::integer ? fills_gap("int") : read.reg && (fills_gap("float") || fills_gap("double"));
 }
 
 /// Whether the code looks for the last argument where it would be after a `...`, and not where it is.
