@@ -118,8 +118,6 @@ public:
     struct Contents;
 
 private:
-    struct Links;
-
     explicit Binary(std::unique_ptr<Contents> contents);
 
     std::unique_ptr<Contents> contents_;

@@ -1,5 +1,7 @@
 #include "binary/image.hpp"
 
+#include <llvm/Support/MathExtras.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -10,8 +12,7 @@ std::optional<std::int64_t> little_endian(std::span<const std::uint8_t> bytes, u
     if (size == 0 || size > 8 || bytes.size() < size) return std::nullopt;
     std::uint64_t value = 0;
     for (unsigned i = 0; i < size; ++i) value |= std::uint64_t{bytes[i]} << (8 * i);
-    const unsigned unused = 64 - 8 * size;
-    return is_signed ? static_cast<std::int64_t>(value << unused) >> unused : static_cast<std::int64_t>(value);
+    return is_signed ? llvm::SignExtend64(value, 8 * size) : static_cast<std::int64_t>(value);
 }
 
 /// Whatever follows an x86 `call` opcode is taken for a displacement. A stray byte rarely hits the

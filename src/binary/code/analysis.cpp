@@ -1,7 +1,6 @@
 #include "binary/code/analysis.hpp"
 
 #include "binary/code/runtime_names.hpp"
-#include "binary/code/walk.hpp"
 
 namespace convoke::binary {
 namespace {
@@ -9,7 +8,7 @@ namespace {
 /// Each level holds a function's states, and a few kilobytes of our own stack.
 constexpr unsigned max_depth = 48;
 
-const Summary no_return{.reads_ahead = true, .is_followed = true, .never_returns = true};
+const Summary no_return{.evidence = {.never_returns = true}, .reads_ahead = true, .is_followed = true};
 
 const Summary no_effect{.evidence = {.callee_pops = 0, .is_complete = true, .returns_x87 = false},
                         .stack_is_open = false,

@@ -34,4 +34,7 @@ private:
     std::unordered_map<std::uint64_t, std::optional<Summary>> summaries_;
 };
 
+/// Follows every path of the function at `entry`.
+Summary walk(Analysis& analysis, std::uint64_t entry, unsigned depth);
+
 }  // namespace convoke::binary

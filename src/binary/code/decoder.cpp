@@ -130,15 +130,7 @@ struct Decoder::Parts {
     [[nodiscard]] Opcode describe(const llvm::MCInstrDesc& description) const {
         llvm::MCInst bare = instruction;
         bare.setFlags(0);
-        Opcode opcode{.name = descriptions->getName(instruction.getOpcode()),
-                      .sample = print(bare),
-                      .loads = description.mayLoad(),
-                      .stores = description.mayStore(),
-                      .is_call = description.isCall(),
-                      .is_branch = description.isBranch(),
-                      .is_return = description.isReturn(),
-                      .is_barrier = description.isBarrier(),
-                      .is_trap = description.isTrap()};
+        Opcode opcode{description, descriptions->getName(instruction.getOpcode()), print(bare)};
         for (const llvm::MCPhysReg reg : description.implicit_uses()) opcode.implicit_reads.push_back(places[reg]);
         for (const llvm::MCPhysReg reg : description.implicit_defs()) opcode.implicit_writes.push_back(places[reg]);
         for (std::size_t i = 0; i < description.getNumOperands(); ++i) {
@@ -208,16 +200,15 @@ const Decoded* Decoder::decode(std::span<const std::uint8_t> bytes, std::uint64_
         return nullptr;
     }
     Decoded& decoded = parts.decoded;
-    decoded.number = parts.instruction.getOpcode();
     decoded.size = static_cast<std::uint8_t>(size);
-    const llvm::MCInstrDesc& description = parts.descriptions->get(decoded.number);
-    std::unique_ptr<Opcode>& opcode = parts.opcodes[decoded.number];
+    const llvm::MCInstrDesc& description = parts.descriptions->get(parts.instruction.getOpcode());
+    std::unique_ptr<Opcode>& opcode = parts.opcodes[parts.instruction.getOpcode()];
     if (!opcode) opcode = std::make_unique<Opcode>(parts.describe(description));
     decoded.opcode = opcode.get();
     parts.read_operands(description);
 
     std::uint64_t target = 0;
-    const bool is_direct = (opcode->is_branch || opcode->is_call) &&
+    const bool is_direct = (description.isBranch() || description.isCall()) &&
                            parts.analysis->evaluateBranch(parts.instruction, address, size, target);
     decoded.target = is_direct ? std::optional(target) : std::nullopt;
     return &decoded;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/MC/MCInstrDesc.h>
+
 #include <memory>
 #include <span>
 #include <string>
@@ -35,6 +37,7 @@ struct Operand {
 
 /// What LLVM's description says of every instruction with one opcode.
 struct Opcode {
+    const llvm::MCInstrDesc& facts;
     /// `ADD32rm`.
     std::string_view name{};
     /// The first instruction seen with this opcode, without any prefix. Only on x86 is its first word fixed.
@@ -44,17 +47,9 @@ struct Opcode {
     /// The first operand that is part of an address, and how many are.
     std::size_t first_address_operand = 0;
     std::size_t address_operands = 0;
-    bool loads = false;
-    bool stores = false;
-    bool is_call = false;
-    bool is_branch = false;
-    bool is_return = false;
-    bool is_barrier = false;
-    bool is_trap = false;
 };
 
 struct Decoded {
-    unsigned number = 0;
     const Opcode* opcode = nullptr;
     std::uint8_t size = 0;
     /// Without Arm 32's predicate, which is `condition`.

@@ -377,6 +377,7 @@ void Executor::clobber(Cells cells) {
 }
 
 void Executor::call(const Callee& callee, std::optional<std::int64_t> arguments, std::uint64_t return_address) {
+    if (tally_ != nullptr && callee.is_left_out) tally_->is_partial = true;
     pass_arguments(callee, arguments);
     for_each_bit(machine_.passed, [&](Cell cell) { expose(state_.cells[cell]); });
     const Summary* summary = callee.summary;

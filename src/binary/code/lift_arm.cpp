@@ -33,13 +33,13 @@ public:
         } else if (is({"nop", "hint", "bti", "pld", "pldw", "pli", "prfm", "prfum"}) ||
                    starts_with_any(syntax_.mnemonic, {"paci", "auti", "xpac"})) {
             out_.is_padding = is({"nop"});
-        } else if (opcode_.is_trap || is({"udf", "trap"})) {
+        } else if (opcode_.facts.isTrap() || is({"udf", "trap"})) {
             out_.flow = Flow::trap;
         } else if (is({"svc", "bkpt", "hvc", "smc"})) {
             out_.flow = Flow::system_call;
         } else {
             set_program_counter();
-            if (opcode_.is_branch || opcode_.is_call || opcode_.is_return) {
+            if (opcode_.facts.isBranch() || opcode_.facts.isCall() || opcode_.facts.isReturn()) {
                 transfer();
                 return;
             }
@@ -52,6 +52,7 @@ private:
     [[nodiscard]] bool is(std::initializer_list<std::string_view> mnemonics) const {
         return is_one_of(syntax_.mnemonic, mnemonics);
     }
+    [[nodiscard]] bool shifts_right() const { return starts_with_any(syntax_.shift_kind, {"lsr", "asr", "r"}); }
     [[nodiscard]] bool is_thumb() const { return !is_64_ && (out_.address & 1) != 0; }
     [[nodiscard]] std::uint64_t start() const { return byte_address(out_.address, image_.target.architecture); }
     [[nodiscard]] std::int64_t program_counter() const {
@@ -81,11 +82,11 @@ private:
         out_.flow = is_popped ? Flow::ret : Flow::jump;
         // Only a load changes the instruction set.
         out_.add(Action::assign, cell::destination, 4,
-                 {.base = arm32_pc, .offset = is_thumb() && !opcode_.loads ? 1 : 0});
+                 {.base = arm32_pc, .offset = is_thumb() && !opcode_.facts.mayLoad() ? 1 : 0});
     }
 
     void transfer() {
-        out_.flow = opcode_.is_call ? Flow::call : opcode_.is_return ? Flow::ret : Flow::jump;
+        out_.flow = opcode_.facts.isCall() ? Flow::call : opcode_.facts.isReturn() ? Flow::ret : Flow::jump;
         if (is({"tbb", "tbh"})) {
             copy_index();
             out_.add(Action::load, cell::temporary, is({"tbb"}) ? 1 : 2, address());
@@ -93,7 +94,7 @@ private:
         } else if (decoded_.target) {
             branch(*decoded_.target);
         } else if (out_.flow != Flow::ret) {
-            if (!is_64_ && cell_at(0) == arm32_link && !opcode_.is_call) out_.flow = Flow::ret;
+            if (!is_64_ && cell_at(0) == arm32_link && !opcode_.facts.isCall()) out_.flow = Flow::ret;
             out_.add(Action::demand, cell_at(0), word_);
             out_.add(Action::assign, cell::destination, word_, {.base = cell_at(0)});
         }
@@ -170,7 +171,7 @@ private:
     void copy_index() {
         if (syntax_.address_registers.size() < 2) return;
         const Place& index = syntax_.address_registers[1];
-        const bool is_plain = !syntax_.is_negated && !starts_with_any(syntax_.shift_kind, {"lsr", "asr", "r"});
+        const bool is_plain = !syntax_.is_negated && !shifts_right();
         out_.add(Action::assign, cell::temporary, index.width, {.base = index.cell});
         if (!is_plain) out_.add(Action::clobber, cell::temporary);
     }
@@ -236,15 +237,11 @@ private:
             return true;
         }
         const std::string& kind = syntax_.shift_kind;
-        if (syntax_.registers.size() > 3 || syntax_.shift >= 8 || starts_with_any(kind, {"lsr", "asr", "r"}))
-            return false;
+        if (syntax_.registers.size() > 3 || syntax_.shift >= 8 || shifts_right()) return false;
         const Place& right = syntax_.registers.back();
         const unsigned width = kind.ends_with("xtb") ? 1 : kind.ends_with("xth") ? 2 : right.width;
-        out_.steps.push_back({Action::assign,
-                              cell::temporary,
-                              static_cast<std::uint8_t>(width),
-                              {.base = right.cell},
-                              kind.starts_with("sxt")});
+        out_.add(Action::assign, cell::temporary, width, {.base = right.cell});
+        out_.steps.back().is_signed = kind.starts_with("sxt");
         out_.add(subtracts ? Action::mix : Action::assign, result.cell, result.width,
                  {left, cell::temporary, syntax_.shift, 0});
         return true;
@@ -312,7 +309,7 @@ private:
             if (!operand.is_register || operand.is_written || cancels) continue;
             const unsigned as_float = float_size(operand.place);
             for_each_part(operand.place, [&](Cell cell, unsigned width) {
-                if (merges && operand.is_tied && (cell::is_vector(cell) || !opcode_.loads)) {
+                if (merges && operand.is_tied && (cell::is_vector(cell) || !opcode_.facts.mayLoad())) {
                     out_.add(Action::mention, cell);
                 } else if (as_float != 0 && cell == operand.place.cell) {
                     out_.add(Action::demand_float, cell, as_float);
@@ -321,9 +318,9 @@ private:
                 }
             });
         }
-        if ((opcode_.stores || opcode_.loads) && !syntax_.address_registers.empty()) {
+        if ((opcode_.facts.mayStore() || opcode_.facts.mayLoad()) && !syntax_.address_registers.empty()) {
             const Sum somewhere{.base = syntax_.address_registers[0].cell, .index = cell::other};
-            out_.add(opcode_.stores ? Action::store : Action::load, cell::other, 1, somewhere);
+            out_.add(opcode_.facts.mayStore() ? Action::store : Action::load, cell::other, 1, somewhere);
         }
         Cells written = 0;
         for (const Operand& operand : decoded_.operands) written |= operand.is_written ? operand.place.cells : 0;

@@ -37,10 +37,10 @@ public:
 
     void lift() {
         out_.x87_change = meaning_.x87_change;
-        if (opcode_.is_return) {
+        if (opcode_.facts.isReturn()) {
             out_.flow = opcode_.name.starts_with("RET") ? Flow::ret : Flow::invalid;
             out_.pops = static_cast<std::uint16_t>(constant_.value_or(0));
-        } else if (opcode_.is_call || opcode_.is_branch) {
+        } else if (opcode_.facts.isCall() || opcode_.facts.isBranch()) {
             transfer();
         } else if (!special()) {
             describe(meaning_.form == Form::demanding && !constant_test() ? Action::demand : Action::touch);
@@ -101,11 +101,11 @@ private:
         if (meaning_.form == Form::address || meaning_.form == Form::nothing) return;
         const bool is_stacking = meaning_.form == Form::push || meaning_.form == Form::pop;
         const Place place{.cell = cell::temporary, .width = meaning_.memory_size};
-        if (opcode_.loads && meaning_.form != Form::pop) {
+        if (opcode_.facts.mayLoad() && meaning_.form != Form::pop) {
             out_.steps.push_back({Action::load, place.cell, place.width, memory_, meaning_.is_signed, is_stacking});
             sources_.add(place);
         }
-        if (opcode_.stores && meaning_.form != Form::push) results_.add(place);
+        if (opcode_.facts.mayStore() && meaning_.form != Form::push) results_.add(place);
     }
 
     [[nodiscard]] std::uint8_t word() const { return static_cast<std::uint8_t>(image_.target.pointer_size()); }
@@ -135,15 +135,15 @@ private:
     }
 
     void transfer() {
-        out_.flow = opcode_.is_call ? Flow::call : Flow::jump;
-        if (opcode_.is_branch && !opcode_.is_barrier) out_.condition = condition_of(decoded_);
+        out_.flow = opcode_.facts.isCall() ? Flow::call : Flow::jump;
+        if (opcode_.facts.isBranch() && !opcode_.facts.isBarrier()) out_.condition = condition_of(decoded_);
         out_.target = decoded_.target;
-        if (opcode_.is_call && out_.target == out_.end()) {
+        if (opcode_.facts.isCall() && out_.target == out_.end()) {
             // A call of the next instruction, to learn its address.
             out_.flow = Flow::next;
             out_.add(Action::assign, cell::temporary, word(), {.offset = static_cast<std::int64_t>(out_.end())});
             push(cell::temporary);
-        } else if (opcode_.is_call && names_kernel_entry_) {
+        } else if (opcode_.facts.isCall() && names_kernel_entry_) {
             out_.flow = Flow::system_call;
         } else if (!out_.target) {
             out_.add(Action::demand, source().cell, word());
@@ -237,7 +237,7 @@ private:
     }
 
     bool exchange() {
-        if (sources_.size != 2 || opcode_.loads) return false;
+        if (sources_.size != 2 || opcode_.facts.mayLoad()) return false;
         out_.is_padding = source().cell == source(1).cell;
         if (out_.is_padding) return true;
         out_.add(Action::assign, cell::temporary, width_, {.base = source().cell});
@@ -328,8 +328,9 @@ private:
 
 void lift_x86(const Decoded& decoded, const Image& image, Instruction& out) {
     static std::vector<std::optional<Meaning>> meanings;
-    if (meanings.size() <= decoded.number) meanings.resize(decoded.number + 1);
-    std::optional<Meaning>& meaning = meanings[decoded.number];
+    const unsigned number = decoded.opcode->facts.getOpcode();
+    if (meanings.size() <= number) meanings.resize(number + 1);
+    std::optional<Meaning>& meaning = meanings[number];
     if (!meaning) meaning = meaning_of(*decoded.opcode);
     X86Lifter(decoded, *meaning, image, out).lift();
 }

@@ -167,21 +167,17 @@ bool Listing::is_loop_head(Line& head) {
 
 /// Whether the code saves the frame pointer and sets it, or saves the link register.
 bool Listing::is_prologue(Line& first) {
-    const auto has_step = [](const Line& line, auto matches) {
-        return std::ranges::any_of(line.instruction.steps, matches);
+    const bool has_link = machine_.link != cell::other;
+    const auto saves = [&](const Step& step) {
+        return step.action == Action::store &&
+               (has_link ? step.cell == machine_.link : step.is_stacking && step.cell == x86::bp);
     };
-    if (machine_.link != cell::other) {
-        return has_step(first,
-                        [&](const Step& step) { return step.action == Action::store && step.cell == machine_.link; });
-    }
-    return has_step(first,
-                    [](const Step& step) {
-                        return step.action == Action::store && step.is_stacking && step.cell == x86::bp;
-                    }) &&
-           has_step(after(first), [](const Step& step) {
-               return step.action == Action::assign && step.cell == x86::bp && step.sum.base == x86::sp &&
-                      step.sum.offset == 0;
-           });
+    const auto sets = [](const Step& step) {
+        return step.action == Action::assign && step.cell == x86::bp && step.sum.base == x86::sp &&
+               step.sum.offset == 0;
+    };
+    return std::ranges::any_of(first.instruction.steps, saves) &&
+           (has_link || std::ranges::any_of(after(first).instruction.steps, sets));
 }
 
 bool Listing::starts_instruction(std::uint64_t address) {

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "binary/code/machine.hpp"
+#include "binary/code/state.hpp"
 #include "binary/image.hpp"
 
 namespace convoke::binary {
@@ -27,7 +28,6 @@ public:
 
     Line& at(std::uint64_t address);
     Line& after(Line& line);
-    [[nodiscard]] std::size_t size() const { return lines_.size(); }
     void forget_blocks();
 
     enum class Sequel : std::uint8_t { same_function, end_of_function, suspect };
@@ -35,13 +35,21 @@ public:
     /// callee never returns, so the next function follows.
     Sequel sequel_of(Line& call);
 
+    struct JumpTable {
+        /// In order, without repeats. Empty when the jump goes through no table that can be trusted.
+        std::vector<std::uint64_t> targets{};
+        /// A check gave the table's size, and every entry made sense.
+        bool is_whole = false;
+        /// Where the entries that were read lie.
+        Extent bytes{};
+    };
+    /// Where the indirect jump at `address` leads. `parts` are the other extents that the function jumps into by name.
+    JumpTable jump_table(std::uint64_t address, const State& state, const std::set<const Extent*>& parts);
+
     void note_table(Extent bytes) { tables_.push_back(bytes); }
     /// Notes the tables and Arm's constants that lie among the code and that the last walk loaded. True if it also ran
     /// through one that was not known before, which `sequel_of` now keeps the next walk from doing.
     bool learn_literals();
-
-    /// False for an address in the middle of an x86 instruction, where the next table's entries may lead.
-    bool starts_instruction(std::uint64_t address);
 
     /// The instructions of a helper up to its return, without its jumps. Empty if it branches, or is long.
     std::vector<Line*> straight_run(std::uint64_t entry);
@@ -51,6 +59,8 @@ public:
 
 private:
     Line& decode(std::uint64_t address);
+    /// False for an address in the middle of an x86 instruction, where the next table's entries may lead.
+    bool starts_instruction(std::uint64_t address);
     bool leads_into_literals(Line& call);
     bool is_loop_head(Line& head);
     bool is_prologue(Line& first);

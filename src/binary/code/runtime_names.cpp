@@ -15,46 +15,21 @@ std::string_view bare(std::string_view name) {
 
 bool never_returns(std::string_view name) {
     name = bare(name);
-    const bool throws_for_library =
+    const bool is_of_c = is_one_of(name, {"abort", "exit", "Exit", "quick_exit", "thrd_exit", "pthread_exit", "longjmp",
+                                          "siglongjmp", "longjmp_chk"});
+    const bool is_failed_check =
+        is_one_of(name, {"assert_fail", "assert_perror_fail", "assert_rtn", "assert_func", "stack_chk_fail",
+                         "stack_chk_fail_local", "chk_fail", "fortify_fail", "libc_fatal"});
+    const bool is_of_itanium =
         (name.find("__throw_") != name.npos && starts_with_any(name, {"ZSt", "ZNSt"})) ||
-        is_one_of(name, {"?_Xbad_alloc", "?_Xbad_function_call", "?_Xinvalid_argument", "?_Xlength_error",
-                         "?_Xout_of_range", "?_Xoverflow_error", "?_Xruntime_error"});
-    return throws_for_library || is_one_of(name, {"abort",
-                                                  "exit",
-                                                  "Exit",
-                                                  "quick_exit",
-                                                  "thrd_exit",
-                                                  "pthread_exit",
-                                                  "longjmp",
-                                                  "siglongjmp",
-                                                  "longjmp_chk",
-                                                  "assert_fail",
-                                                  "assert_perror_fail",
-                                                  "assert_rtn",
-                                                  "assert_func",
-                                                  "stack_chk_fail",
-                                                  "stack_chk_fail_local",
-                                                  "chk_fail",
-                                                  "fortify_fail",
-                                                  "libc_fatal",
-                                                  "cxa_throw",
-                                                  "cxa_rethrow",
-                                                  "cxa_bad_cast",
-                                                  "cxa_bad_typeid",
-                                                  "cxa_call_unexpected",
-                                                  "cxa_end_cleanup",
-                                                  "cxa_throw_bad_array_new_length",
-                                                  "Unwind_Resume",
-                                                  "ZSt9terminatev",
-                                                  "ExitProcess",
-                                                  "ExitThread",
-                                                  "FreeLibraryAndExitThread",
-                                                  "CxxThrowException",
-                                                  "invalid_parameter_noinfo_noreturn",
-                                                  "invoke_watson",
-                                                  "report_gsfailure",
-                                                  "report_rangecheckfailure",
-                                                  "std_terminate"});
+        is_one_of(name, {"cxa_throw", "cxa_rethrow", "cxa_bad_cast", "cxa_bad_typeid", "cxa_call_unexpected",
+                         "cxa_end_cleanup", "cxa_throw_bad_array_new_length", "Unwind_Resume", "ZSt9terminatev"});
+    const bool is_of_microsoft = is_one_of(
+        name, {"ExitProcess", "ExitThread", "FreeLibraryAndExitThread", "CxxThrowException",
+               "invalid_parameter_noinfo_noreturn", "invoke_watson", "report_gsfailure", "report_rangecheckfailure",
+               "std_terminate", "?_Xbad_alloc", "?_Xbad_function_call", "?_Xinvalid_argument", "?_Xlength_error",
+               "?_Xout_of_range", "?_Xoverflow_error", "?_Xruntime_error"});
+    return is_of_c || is_failed_check || is_of_itanium || is_of_microsoft;
 }
 
 bool keeps_arguments(std::string_view name) {

@@ -21,7 +21,6 @@ struct Summary {
     bool reads_ahead = false;
     /// Every path was followed to its end.
     bool is_followed = false;
-    bool never_returns = false;
     /// Some return finds the stack pointer where it belongs, so `callee_pops` is all that a call moves it by.
     bool is_balanced = false;
     /// It leaves in some other way than by a return, as stack probes and retpolines do.

@@ -280,7 +280,7 @@ void Tally::decide_pops(Summary& summary) const {
     if (evidence.callee_pops) return;
     if (!machine_.callees_may_pop) {
         evidence.callee_pops = 0;
-    } else if (summary.never_returns) {
+    } else if (evidence.never_returns) {
         evidence.undecided = "it never returns";
     } else if (!unseen_tail.empty() || !doubt_.empty()) {
         evidence.undecided = unseen_tail.empty() ? doubt_ : unseen_tail;
@@ -334,8 +334,7 @@ Summary Tally::summarise() {
     Summary summary{.is_followed = doubt_.empty() && !has_stray_exit,
                     .is_irregular = is_irregular || (has_stray_exit && pops_.empty()),
                     .is_partial = is_partial};
-    summary.never_returns = summary.is_followed && !at_exit_;
-    summary.evidence.never_returns = summary.never_returns;
+    summary.evidence.never_returns = summary.is_followed && !at_exit_;
     summary.evidence.calls_system = calls_system;
     decide_pops(summary);
     list_reads(summary);

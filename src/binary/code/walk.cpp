@@ -1,13 +1,12 @@
-#include "binary/code/walk.hpp"
-
 #include <fmt/format.h>
+#include <llvm/ADT/EquivalenceClasses.h>
 
 #include <map>
 #include <set>
 #include <utility>
 
+#include "binary/code/analysis.hpp"
 #include "binary/code/executor.hpp"
-#include "binary/code/jump_table.hpp"
 #include "binary/code/listing.hpp"
 #include "binary/code/runtime_names.hpp"
 
@@ -36,31 +35,13 @@ enum class Guess : std::uint8_t {
 
 /// Two wrong guesses may cancel out, and a frame pointer hides one. So a guess is proved only by a return, or by a
 /// path without guesses, that agrees with it before the next one. Each goes by `Content::table`, where 0 is no guess.
-class Proofs {
-public:
-    /// Both are right, or both are off by the same amount.
-    void tie(std::uint32_t a, std::uint32_t b) {
-        const auto [low, high] = std::minmax({root_of(a), root_of(b)});
-        if (low != high) ties_[high] = low;
-    }
-    [[nodiscard]] bool proves(std::uint32_t guess) const { return root_of(guess) == 0; }
-    [[nodiscard]] bool proves_any() const {
-        return std::ranges::any_of(ties_, [](const auto& tie) { return tie.second == 0; });
-    }
-
-private:
-    [[nodiscard]] std::uint32_t root_of(std::uint32_t guess) const {
-        for (auto tie = ties_.find(guess); tie != ties_.end(); tie = ties_.find(guess)) guess = tie->second;
-        return guess;
-    }
-
-    std::map<std::uint32_t, std::uint32_t> ties_;
-};
+/// Those of one class are all right, or all off by the same amount.
+using Proofs = llvm::EquivalenceClasses<std::uint64_t>;
 
 class Walk {
 public:
     Walk(Analysis& analysis, Listing& listing, std::uint64_t entry, unsigned depth, Guess guess,
-         const std::set<const Line*>& cuts, Proofs proved = {})
+         const std::set<const Line*>& cuts, const Proofs* proved = nullptr)
         : analysis_(analysis),
           image_(analysis.image()),
           machine_(analysis.machine()),
@@ -69,13 +50,13 @@ public:
           depth_(depth),
           guess_(guess),
           cuts_(cuts),
-          proved_(std::move(proved)) {}
+          proved_(proved) {}
 
     /// Reads the stack through a guessed stack pointer only when a first pass has proved the guess.
     Summary run() {
         Summary summary = run_once();
-        if (!is_consistent || !proofs_.proves_any()) return summary;
-        return Walk(analysis_, listing_, entry_, depth_, guess_, cuts_, proofs_).run_once();
+        if (!is_consistent || proofs_.findLeader(0) == proofs_.member_end()) return summary;
+        return Walk(analysis_, listing_, entry_, depth_, guess_, cuts_, &proofs_).run_once();
     }
 
     Summary run_once() {
@@ -148,7 +129,7 @@ private:
         const Content& b = state.cells[machine_.stack_pointer];
         if (a.is(Kind::stack) && b.is(Kind::stack)) {
             if (a.number != b.number) conflicts_.insert(&line);
-            if (a.table != b.table) proofs_.tie(a.table, b.table);
+            if (a.table != b.table) proofs_.unionSets(a.table, b.table);
         }
         if (known.merge(state, machine_)) pending_.insert(address);
     }
@@ -283,7 +264,8 @@ private:
             tally_->is_irregular = true;
             tally_->doubt("it replaces its return address");
         } else {
-            if (balanced) proofs_.tie(state.cells[machine_.stack_pointer].table, 0);
+            const std::uint32_t guess = state.cells[machine_.stack_pointer].table;
+            if (balanced && guess != 0) proofs_.unionSets(guess, 0);
             tally_->exit(state, pops, address, is_regular && balanced.has_value());
         }
     }
@@ -291,15 +273,12 @@ private:
     Callee callee_of(const Instruction& instruction, const State& state) {
         const Content& destination = state.cells[cell::destination];
         const auto address = static_cast<std::uint64_t>(destination.number);
-        Callee callee;
-        if (instruction.target || destination.is(Kind::constant)) {
-            callee = analysis_.callee_at(instruction.target.value_or(address), depth_);
-        } else if (const auto slot = image_.slots.find(address);
-                   destination.is(Kind::loaded) && slot != image_.slots.end()) {
-            callee = analysis_.callee_for(slot->second, depth_);
-            callee.import = &slot->second;
-        }
-        if (tally_ != nullptr && callee.is_left_out) tally_->is_partial = true;
+        if (instruction.target || destination.is(Kind::constant))
+            return analysis_.callee_at(instruction.target.value_or(address), depth_);
+        const auto slot = image_.slots.find(address);
+        if (!destination.is(Kind::loaded) || slot == image_.slots.end()) return {};
+        Callee callee = analysis_.callee_for(slot->second, depth_);
+        callee.import = &slot->second;
         return callee;
     }
 
@@ -311,9 +290,7 @@ private:
         if (destination.is(Kind::return_address) && machine_.link != cell::other)
             return exit(state, 0, instruction.address, true);
 
-        const JumpTable table = read_jump_table(image_, instruction.address, state, parts_, [&](std::uint64_t target) {
-            return listing_.starts_instruction(target);
-        });
+        const Listing::JumpTable table = listing_.jump_table(instruction.address, state, parts_);
         state.entries = 0;
         if (tally_ != nullptr) listing_.note_table(table.bytes);
         for (const std::uint64_t target : table.targets) {
@@ -337,9 +314,7 @@ private:
             section == nullptr || (section->is_plt && section != image_.section_at(start_of(entry_)));
         if (is_elsewhere ||
             (target != entry_ && image_.starts_function(start_of(target)) && is_balanced(state) == true)) {
-            const Callee callee = analysis_.callee_at(target, depth_);
-            if (tally_ != nullptr && callee.is_left_out) tally_->is_partial = true;
-            tail_call(callee, line, state);
+            tail_call(analysis_.callee_at(target, depth_), line, state);
         } else {
             is_thunk_ = is_thunk_ && section->is_plt;
             reach(listing_.at(target), state);
@@ -352,7 +327,7 @@ private:
         tail_import_ = is_balanced(state) == true ? callee.import : nullptr;
         const bool is_placed = is_balanced(state) != false && state.cells[machine_.stack_pointer].table == 0;
         executor(state, line).call(callee, is_placed ? std::optional(0) : std::nullopt, 0);
-        if (tally_ == nullptr || (summary != nullptr && summary->never_returns)) return;
+        if (tally_ == nullptr || (summary != nullptr && summary->evidence.never_returns)) return;
         if (summary != nullptr) {
             tally_->calls_system |= summary->reads_ahead;
             tally_->is_irregular |= summary->is_irregular;
@@ -410,7 +385,7 @@ private:
         const Content size = state.cells[x86::ax];
         executor(state, line)
             .call(callee, pointer.is_placed() ? std::optional(pointer.number) : std::nullopt, line.instruction.end());
-        if (summary != nullptr && summary->never_returns) return false;
+        if (summary != nullptr && summary->evidence.never_returns) return false;
         const Listing::Sequel sequel = listing_.sequel_of(line);
         if (sequel == Listing::Sequel::end_of_function) return false;
         if (sequel == Listing::Sequel::suspect || cuts_.contains(&line)) {
@@ -446,7 +421,7 @@ private:
 
     [[nodiscard]] std::uint32_t name_guess(const Line& call) const {
         const auto guess = static_cast<std::uint32_t>(call.instruction.end());
-        return proved_.proves(guess) ? 0 : guess;
+        return proved_ != nullptr && proved_->isEquivalent(guess, 0) ? 0 : guess;
     }
 
     std::int64_t guessed_pops(Line& call, std::uint32_t pushed) {
@@ -466,7 +441,7 @@ private:
     Guess guess_;
     const std::set<const Line*>& cuts_;
     /// By an earlier pass, and by this one.
-    Proofs proved_;
+    const Proofs* proved_;
     Proofs proofs_;
     std::set<const Extent*> parts_;
 

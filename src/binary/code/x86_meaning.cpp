@@ -11,7 +11,7 @@ namespace {
 Form form_of(std::string_view word, const Opcode& opcode) {
     using enum Form;
     if (starts_with_any(word, {"nop", "endbr", "prefetch", "vzeroupper", "fnop"})) return nothing;
-    if (opcode.is_trap || is_one_of(word, {"int3", "hlt", "ud1"})) return trap;
+    if (opcode.facts.isTrap() || is_one_of(word, {"int3", "hlt", "ud1"})) return trap;
     if (is_one_of(word, {"syscall", "sysenter", "int"})) return system_call;
     if (opcode.address_operands > 0 && opcode.name.size() == 5 &&
         starts_with_any(opcode.name, {"MOVS", "STOS", "LODS", "SCAS", "CMPS"})) {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "binary/formats/object.hpp"
+#include "binary/contents.hpp"
 #include "symbols/name.hpp"
 
 namespace convoke::binary {
@@ -14,6 +14,8 @@ using llvm::StringRef;
 using llvm::object::COFFObjectFile;
 using llvm::object::SectionRef;
 using llvm::object::SymbolRef;
+using llvm::support::endian::read16le;
+using llvm::support::endian::read32le;
 
 struct Platform {
     std::uint16_t machine;
@@ -64,13 +66,20 @@ private:
     [[nodiscard]] const COFFObjectFile& coff() const { return llvm::cast<COFFObjectFile>(object()); }
 
     /// LLVM hands out pointers to the tables of a PE file without checking where they end.
-    void check_inside(std::uint32_t address, std::uint64_t size) const {
+    [[nodiscard]] const char* table_at(std::uint32_t address, std::uint64_t size) const {
         std::uintptr_t pointer = 0;
-        if (size == 0) return;
+        if (size == 0) return nullptr;
         check(coff().getRvaPtr(address, pointer));
         const std::uint64_t offset = pointer - reinterpret_cast<std::uintptr_t>(coff().getData().data());
         if (offset > coff().getData().size() || size > coff().getData().size() - offset)
             throw Malformed("a table reaches past the end of the file");
+        return coff().getData().data() + offset;
+    }
+
+    /// Its address is 0 when the file lacks it.
+    [[nodiscard]] llvm::object::data_directory directory(std::uint32_t index) const {
+        const llvm::object::data_directory* found = coff().getDataDirectory(index);
+        return found != nullptr ? *found : llvm::object::data_directory{};
     }
 
     void check_image() const {
@@ -81,33 +90,18 @@ private:
                 throw Malformed("a section reaches past the end of the file");
             }
         }
-        if (const auto* table = coff().getExportTable()) {
-            check_inside(table->ExportAddressTableRVA, std::uint64_t{table->AddressTableEntries} * 4);
-            check_inside(table->NamePointerRVA, std::uint64_t{table->NumberOfNamePointers} * 4);
-            check_inside(table->OrdinalTableRVA, std::uint64_t{table->NumberOfNamePointers} * 2);
-        }
-    }
-
-    [[nodiscard]] const char* pointer_to(std::uint32_t address) const {
-        std::uintptr_t pointer = 0;
-        check_inside(address, 1);
-        check(coff().getRvaPtr(address, pointer));
-        return reinterpret_cast<const char*>(pointer);
     }
 
     [[nodiscard]] std::string string_at(std::uint32_t address) const {
-        const char* start = pointer_to(address);
+        const char* start = table_at(address, 1);
         return {start, std::find(start, coff().getData().end(), '\0')};
     }
 
     [[nodiscard]] std::vector<llvm::object::coff_import_directory_table_entry> import_tables() const {
         std::vector<llvm::object::coff_import_directory_table_entry> tables;
-        const llvm::object::data_directory* directory = coff().getDataDirectory(IMPORT_TABLE);
         llvm::object::coff_import_directory_table_entry table{};
-        for (std::uint32_t at = directory != nullptr ? std::uint32_t{directory->RelativeVirtualAddress} : 0; at != 0;
-             at += sizeof table) {
-            check_inside(at, sizeof table);
-            std::memcpy(&table, pointer_to(at), sizeof table);
+        for (std::uint32_t at = directory(IMPORT_TABLE).RelativeVirtualAddress; at != 0; at += sizeof table) {
+            std::memcpy(&table, table_at(at, sizeof table), sizeof table);
             if (table.NameRVA == 0) break;
             tables.push_back(table);
         }
@@ -117,7 +111,7 @@ private:
     [[nodiscard]] bool is_code(std::uint64_t address) const {
         return llvm::any_of(coff().sections(), [&](const SectionRef& section) {
             const bool executes = (coff().getCOFFSection(section)->Characteristics & IMAGE_SCN_MEM_EXECUTE) != 0;
-            return executes && address - address_of(section) < section.getSize();
+            return executes && address - address_of_section(section.getIndex()) < section.getSize();
         });
     }
 
@@ -125,23 +119,18 @@ private:
     /// from them. Empty otherwise.
     template <typename Config>
     [[nodiscard]] std::set<std::uint32_t> guarded_functions() const {
-        const llvm::object::data_directory* directory = coff().getDataDirectory(LOAD_CONFIG_TABLE);
-        const std::uint32_t address = directory != nullptr ? std::uint32_t{directory->RelativeVirtualAddress} : 0;
+        const std::uint32_t address = directory(LOAD_CONFIG_TABLE).RelativeVirtualAddress;
         if (address == 0 || !is_code(coff().getImageBase() + address)) return {};
         Config config{};
         constexpr std::size_t needed = offsetof(Config, GuardFlags) + 4;
-        check_inside(address, 4);
-        if (llvm::support::endian::read32le(pointer_to(address)) < needed) return {};
-        check_inside(address, needed);
-        std::memcpy(&config, pointer_to(address), needed);
+        if (read32le(table_at(address, 4)) < needed) return {};
+        std::memcpy(&config, table_at(address, needed), needed);
         const auto table = static_cast<std::uint32_t>(config.GuardCFFunctionTable - coff().getImageBase());
         const std::uint64_t count = static_cast<std::uint32_t>(config.GuardCFFunctionCount);
         const std::uint32_t stride = 4 + (config.GuardFlags >> 28);
-        check_inside(table, count * stride);
-        const char* entries = count != 0 ? pointer_to(table) : nullptr;
+        const char* entries = table_at(table, count * stride);
         std::set<std::uint32_t> functions;
-        for (std::uint64_t i = 0; i < count; ++i)
-            functions.insert(llvm::support::endian::read32le(entries + i * stride));
+        for (std::uint64_t i = 0; i < count; ++i) functions.insert(read32le(entries + i * stride));
         return functions;
     }
 
@@ -150,23 +139,23 @@ private:
         const auto* table = coff().getExportTable();
         if (table == nullptr) return;
         if (table->NameRVA != 0) file.library_name = string_at(table->NameRVA);
+        const char* addresses = table_at(table->ExportAddressTableRVA, 4ULL * table->AddressTableEntries);
+        const char* texts = table_at(table->NamePointerRVA, 4ULL * table->NumberOfNamePointers);
+        const char* indices = table_at(table->OrdinalTableRVA, 2ULL * table->NumberOfNamePointers);
         std::multimap<std::uint32_t, std::string> names;
-        for (std::uint32_t i = 0; i < table->NumberOfNamePointers; ++i) {
-            names.emplace(llvm::support::endian::read16le(pointer_to(table->OrdinalTableRVA) + 2 * i),
-                          string_at(llvm::support::endian::read32le(pointer_to(table->NamePointerRVA) + 4 * i)));
-        }
-        const llvm::object::data_directory& directory = *coff().getDataDirectory(EXPORT_TABLE);
+        for (std::size_t i = 0; i < table->NumberOfNamePointers; ++i)
+            names.emplace(read16le(indices + 2 * i), string_at(read32le(texts + 4 * i)));
+        const llvm::object::data_directory own = directory(EXPORT_TABLE);
         const std::set<std::uint32_t> guarded = coff().is64()
                                                     ? guarded_functions<llvm::object::coff_load_configuration64>()
                                                     : guarded_functions<llvm::object::coff_load_configuration32>();
         for (std::uint32_t index = 0; index < table->AddressTableEntries; ++index) {
-            const std::uint32_t address =
-                llvm::support::endian::read32le(pointer_to(table->ExportAddressTableRVA) + 4 * index);
+            const std::uint32_t address = read32le(addresses + 4ULL * index);
             if (address == 0) continue;
             Symbol symbol{.is_export_name = true,
                           .ordinal = table->OrdinalBase + index,
                           .address = coff().getImageBase() + address};
-            if (address - directory.RelativeVirtualAddress < directory.Size) symbol.forwarder = string_at(address);
+            if (address - own.RelativeVirtualAddress < own.Size) symbol.forwarder = string_at(address);
             symbol.is_function =
                 !symbol.forwarder.empty() || (guarded.empty() ? is_code(symbol.address) : guarded.contains(address));
             if (!names.contains(index)) names.emplace(index, "#" + std::to_string(*symbol.ordinal));
@@ -177,14 +166,6 @@ private:
         }
     }
 
-    [[nodiscard]] std::optional<SectionRef> section_named(StringRef name) const {
-        for (const SectionRef& section : coff().sections()) {
-            if (checked(section.getName()) == name) return section;
-        }
-        return std::nullopt;
-    }
-
-    using ObjectReader::address_of;
     /// A weak symbol is undefined, and names another as its default.
     [[nodiscard]] std::optional<std::uint64_t> address_of(const SymbolRef& symbol) const override {
         const llvm::object::COFFSymbolRef entry = coff().getCOFFSymbol(symbol);
@@ -240,8 +221,6 @@ private:
         return coff().getData().take_front(512).contains("Rich") ? std::optional(false) : std::nullopt;
     }
 
-    [[nodiscard]] bool is_loaded(const SectionRef& section) const override { return !section.isDebugSection(); }
-
     [[nodiscard]] Fixup fixup_of(const llvm::object::RelocationRef& relocation) const override {
         using enum Fixup::Kind;
         const std::uint64_t type = relocation.getType();
@@ -282,12 +261,10 @@ private:
 
     /// The words of one of the file's directories.
     [[nodiscard]] std::vector<std::uint32_t> directory_words(const Image& image, std::uint32_t index) const {
-        const llvm::object::data_directory* directory = coff().getDataDirectory(index);
-        if (directory == nullptr) return {};
-        const std::span<const std::uint8_t> bytes =
-            image.bytes_at(coff().getImageBase() + directory->RelativeVirtualAddress);
-        std::vector<std::uint32_t> words(std::min<std::size_t>(bytes.size(), directory->Size) / 4);
-        for (std::size_t i = 0; i < words.size(); ++i) words[i] = llvm::support::endian::read32le(&bytes[4 * i]);
+        const auto [address, size] = directory(index);
+        const std::span<const std::uint8_t> bytes = image.bytes_at(coff().getImageBase() + address);
+        std::vector<std::uint32_t> words(std::min<std::size_t>(bytes.size(), size) / 4);
+        for (std::size_t i = 0; i < words.size(); ++i) words[i] = read32le(&bytes[4 * i]);
         return words;
     }
 

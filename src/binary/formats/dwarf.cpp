@@ -30,23 +30,11 @@ std::optional<Convention> convention_of(const DWARFDie& function) {
 /// Whether the declared types are those that travel. Fortran passes their addresses, and a definition in C that
 /// has no prototype gets them promoted.
 bool passes_declared_types(const DWARFDie& function, bool has_parameters) {
-    switch (toUnsigned(function.getDwarfUnit()->getUnitDIE().find(DW_AT_language), 0)) {
-    case DW_LANG_C:
-    case DW_LANG_C89:
-    case DW_LANG_C99:
-    case DW_LANG_C11:
-    case DW_LANG_C17:
-    case DW_LANG_ObjC: return !has_parameters || toUnsigned(function.findRecursively(DW_AT_prototyped), 0) != 0;
-    case DW_LANG_C_plus_plus:
-    case DW_LANG_C_plus_plus_03:
-    case DW_LANG_C_plus_plus_11:
-    case DW_LANG_C_plus_plus_14:
-    case DW_LANG_C_plus_plus_17:
-    case DW_LANG_C_plus_plus_20:
-    case DW_LANG_ObjC_plus_plus:
-    case DW_LANG_Rust: return true;
-    default: return false;
-    }
+    const SourceLanguage language = language_of(function);
+    // LLVM's `isC` ends the process on a number that it does not know.
+    if (llvm::is_contained({DW_LANG_C, DW_LANG_C89, DW_LANG_C99, DW_LANG_C11, DW_LANG_C17, DW_LANG_ObjC}, language))
+        return !has_parameters || toUnsigned(function.findRecursively(DW_AT_prototyped), 0) != 0;
+    return isCPlusPlus(language) || language == DW_LANG_ObjC_plus_plus || language == DW_LANG_Rust;
 }
 
 Declaration declaration_of(const DWARFDie& die, const std::shared_ptr<DwarfTypes>& types, const Target& target) {
@@ -156,15 +144,18 @@ private:
     std::multimap<std::uint64_t, DWARFDie> functions_;
 };
 
-std::optional<Declaration> find_debug_declaration(std::shared_ptr<DebugInfo>& info, const ObjectReader& reader,
-                                                  const Symbol& symbol, const Target& target) {
-    if (!info) info = std::make_shared<DebugInfo>(reader, target);
-    const DWARFDie function = info->find(symbol);
+std::optional<Declaration> ObjectReader::debug_declaration(const Symbol& symbol, const Target& target) {
+    std::optional<Declaration> declaration;
     try {
-        return function ? std::optional(declaration_of(function, info->types, target)) : std::nullopt;
+        guard(name_, [&] {
+            if (!debug_info_) debug_info_ = std::make_shared<DebugInfo>(*this, target);
+            if (const DWARFDie die = debug_info_->find(symbol))
+                declaration = declaration_of(die, debug_info_->types, target);
+        });
     } catch (const Unusable&) {
         return std::nullopt;
     }
+    return declaration;
 }
 
 }  // namespace convoke::binary

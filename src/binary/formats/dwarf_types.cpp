@@ -17,10 +17,6 @@ std::uint64_t number(const DWARFDie& die, Attribute attribute, std::uint64_t oth
     return toUnsigned(die.find(attribute), otherwise);
 }
 
-bool is_cxx(const DWARFDie& die) {
-    return isCPlusPlus(static_cast<SourceLanguage>(number(die.getDwarfUnit()->getUnitDIE(), DW_AT_language)));
-}
-
 /// The type behind typedefs and qualifiers.
 DWARFDie without_aliases(DWARFDie die, bool* is_const = nullptr) {
     for (std::uint32_t depth = 0;
@@ -60,6 +56,11 @@ DWARFDie type_of(const DWARFDie& die) {
     return found.resolveTypeUnitReference();
 }
 
+SourceLanguage language_of(const DWARFDie& die) {
+    return static_cast<SourceLanguage>(
+        static_cast<std::uint16_t>(number(die.getDwarfUnit()->getUnitDIE(), DW_AT_language)));
+}
+
 std::string name_of(const DWARFDie& die) { return die.getShortName() != nullptr ? die.getShortName() : ""; }
 
 // LLVM's own printer follows a cycle in corrupt data without end.
@@ -71,9 +72,9 @@ std::string spelling_of(const DWARFDie& type, std::uint32_t depth) {
         return text.append(text.ends_with('*') ? "" : " ").append(mark);
     };
     const auto tagged = [&](const std::string& keyword) {
-        return name_of(type).empty() ? keyword + " {...}"
-               : is_cxx(type)        ? name_of(type)
-                                     : keyword + " " + name_of(type);
+        return name_of(type).empty()            ? keyword + " {...}"
+               : isCPlusPlus(language_of(type)) ? name_of(type)
+                                                : keyword + " " + name_of(type);
     };
     switch (type.getTag()) {
     case DW_TAG_pointer_type: return with(inner(), "*");
@@ -118,7 +119,7 @@ const Type* DwarfTypes::of(const DWARFDie& written, std::uint32_t depth) {
     bool is_exact = true;
     Type type = make(die, depth + 1, is_exact);
     if (!measure(type) || type.size > limits::bytes) throw Unusable{};
-    TypeOrigin& origin = origins_.emplace_back(TypeOrigin{.spelling = spelling_of(die)});
+    TypeOrigin& origin = storage_.origins.emplace_back(TypeOrigin{.spelling = spelling_of(die)});
     type.origin = &origin;
     if (type.kind == Kind::pointer) pointers_.emplace_back(&origin, die);
     for (const DWARFDie& child : die.children()) {
@@ -130,7 +131,7 @@ const Type* DwarfTypes::of(const DWARFDie& written, std::uint32_t depth) {
                 {name_of(child), is_signed ? toSigned(value, 0) : static_cast<std::int64_t>(toUnsigned(value, 0))});
         }
     }
-    known->second = &types_.emplace_back(type);
+    known->second = &storage_.types.emplace_back(type);
     if (!is_exact || inexact_.contains(type.element)) inexact_.insert(known->second);
     return known->second;
 }
@@ -180,7 +181,7 @@ Type DwarfTypes::base(const DWARFDie& die, std::uint32_t size) {
     case DW_ATE_unsigned_char:
     case DW_ATE_UTF: return scalar(Kind::unsigned_integer, size);
     case DW_ATE_float: return floating(die, size);
-    case DW_ATE_complex_float: return sequence(Kind::complex, types_.emplace_back(floating(die, size / 2)), 2);
+    case DW_ATE_complex_float: return sequence(Kind::complex, storage_.types.emplace_back(floating(die, size / 2)), 2);
     default: throw Unusable{};
     }
 }
@@ -209,16 +210,16 @@ Field DwarfTypes::field(const DWARFDie& member, std::uint32_t depth) {
     if (member.find(DW_AT_bit_offset))
         field.bit_offset += 8 * type->size - field.bit_width - number(member, DW_AT_bit_offset);
     field.align = field.is_bit_field || field.offset() % type->align == 0 ? type->align : 1;
-    field.name = names_.emplace_back(name_of(member)).c_str();
+    field.name = storage_.names.emplace_back(name_of(member)).c_str();
     return field;
 }
 
 Type DwarfTypes::record(const DWARFDie& die, std::uint32_t size, std::uint32_t depth, bool& is_exact) {
     if (die.find(DW_AT_declaration)) throw Unusable{};
     Type type{.kind = die.getTag() == DW_TAG_union_type ? Kind::union_type : Kind::struct_type, .size = size};
-    type.traits.is_cxx = is_cxx(die);
+    type.traits.is_cxx = isCPlusPlus(language_of(die));
     type.traits.polymorphic = die.find(DW_AT_containing_type).has_value();
-    std::vector<Field>& fields = fields_.emplace_back();
+    std::vector<Field>& fields = storage_.fields.emplace_back();
     for (const DWARFDie& child : die.children()) {
         const Tag tag = child.getTag();
         // Constructors, destructors and access all bear on how a class travels, and are not all recorded.

@@ -2,7 +2,6 @@
 
 #include <llvm/DebugInfo/DWARF/DWARFDie.h>
 
-#include <deque>
 #include <map>
 #include <set>
 
@@ -15,6 +14,7 @@ struct Unusable {};
 
 /// Invalid for `void`.
 llvm::DWARFDie type_of(const llvm::DWARFDie& die);
+llvm::dwarf::SourceLanguage language_of(const llvm::DWARFDie& die);
 std::string name_of(const llvm::DWARFDie& die);
 /// As the source wrote it. Throws Unusable.
 std::string spelling_of(const llvm::DWARFDie& type, std::uint32_t depth = 0);
@@ -45,10 +45,7 @@ private:
     std::set<const Type*> inexact_;
     /// Pointers wait here for what they lead to, since that may be the struct that holds them.
     std::vector<std::pair<TypeOrigin*, llvm::DWARFDie>> pointers_;
-    std::deque<Type> types_;
-    std::deque<TypeOrigin> origins_;
-    std::deque<std::vector<Field>> fields_;
-    std::deque<std::string> names_;
+    TypeStorage storage_;
 };
 
 }  // namespace convoke::binary

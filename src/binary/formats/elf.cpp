@@ -6,7 +6,7 @@
 
 #include <set>
 
-#include "binary/formats/object.hpp"
+#include "binary/contents.hpp"
 
 namespace convoke::binary {
 namespace {
@@ -47,7 +47,12 @@ public:
 
     void describe(Binary::Contents& file, Member& member) override {
         if (elf().sections().empty()) throw Malformed("it has no section headers, so its symbols cannot be found");
-        describe_target(file, member);
+        set_target(member, target_name(member));
+        member.other_system = other_system();
+        // What Clang links also holds GCC's start-up code.
+        const llvm::StringRef comment = contents_of(".comment");
+        if (member.target && comment.contains("clang version")) member.target->compiler = Compiler::clang;
+        file.knows_compiler |= comment.contains("clang version") || comment.contains("GCC:");
         const bool is_object = elf().isRelocatableObject();
         file.kind = is_object                    ? FileKind::object
                     : elf().getEType() == ET_DYN ? FileKind::shared_library
@@ -56,11 +61,8 @@ public:
         for (const ELFSymbolRef& entry : elf().symbols()) {
             std::optional<Symbol> symbol = elf_symbol(entry);
             if (!symbol) continue;
-            if (symbol->name == "__gnu_lto_slim") {
-                throw BinaryError("'" + file.path +
-                                  "' holds a compiler's intermediate code, not machine code. Build it "
-                                  "without link-time optimisation, or give the linked file.");
-            }
+            if (symbol->name == "__gnu_lto_slim")
+                throw BinaryError("'" + file.path + "' " + std::string(holds_intermediate_code));
             if (exported.contains(symbol->name)) continue;
             if (!is_object && symbol->visibility == Visibility::exported) symbol->visibility = Visibility::hidden;
             add_symbol(file, std::move(*symbol));
@@ -72,10 +74,8 @@ private:
     [[nodiscard]] const ELFObjectFileBase& elf() const { return llvm::cast<ELFObjectFileBase>(object()); }
 
     [[nodiscard]] llvm::StringRef contents_of(llvm::StringRef name) const {
-        for (const SectionRef& section : elf().sections()) {
-            if (checked(section.getName()) == name && !section.isVirtual()) return checked(section.getContents());
-        }
-        return {};
+        const std::optional<SectionRef> section = section_named(name);
+        return section && !section->isVirtual() ? checked(section->getContents()) : "";
     }
 
     std::string_view arm_target(Member& member) const {
@@ -134,26 +134,17 @@ private:
         return contents_of(".comment").contains("Android (") ? "Android" : "";
     }
 
-    void describe_target(Binary::Contents& file, Member& member) const {
+    std::string_view target_name(Member& member) const {
+        const bool is_wide = elf().getBytesInAddress() == 8;
+        const bool is_lp64d = (elf().getPlatformFlags() & EF_RISCV_FLOAT_ABI) == EF_RISCV_FLOAT_ABI_DOUBLE;
         switch (elf().getArch()) {
-        case llvm::Triple::x86: set_target(member, "i686-linux-gnu"); break;
-        case llvm::Triple::x86_64: set_target(member, elf().getBytesInAddress() == 8 ? "x86_64-linux-gnu" : ""); break;
-        case llvm::Triple::arm: set_target(member, arm_target(member)); break;
-        case llvm::Triple::aarch64:
-            set_target(member, elf().getBytesInAddress() == 8 ? "aarch64-linux-gnu" : "");
-            break;
-        case llvm::Triple::riscv64: {
-            const bool is_lp64d = (elf().getPlatformFlags() & EF_RISCV_FLOAT_ABI) == EF_RISCV_FLOAT_ABI_DOUBLE;
-            set_target(member, is_lp64d ? "riscv64-linux-gnu" : "");
-            break;
+        case llvm::Triple::x86: return "i686-linux-gnu";
+        case llvm::Triple::x86_64: return is_wide ? "x86_64-linux-gnu" : "";
+        case llvm::Triple::arm: return arm_target(member);
+        case llvm::Triple::aarch64: return is_wide ? "aarch64-linux-gnu" : "";
+        case llvm::Triple::riscv64: return is_lp64d ? "riscv64-linux-gnu" : "";
+        default: return "";
         }
-        default: set_target(member, "");
-        }
-        member.other_system = other_system();
-        // What Clang links also holds GCC's start-up code.
-        const llvm::StringRef comment = contents_of(".comment");
-        if (member.target && comment.contains("clang version")) member.target->compiler = Compiler::clang;
-        file.knows_compiler |= comment.contains("clang version") || comment.contains("GCC:");
     }
 
     std::optional<Symbol> elf_symbol(const ELFSymbolRef& entry) {
@@ -239,9 +230,9 @@ private:
             for (std::uint64_t at = section.getAddress(); at - section.getAddress() < section.getSize(); at += 8) {
                 const std::optional<std::int64_t> offset = image.integer_at(at, 4, false);
                 if (!offset) break;
-                image.functions.push_back({.start = (at + static_cast<std::uint64_t>(llvm::SignExtend64<31>(
-                                                              static_cast<std::uint64_t>(*offset)))) &
-                                                    ~std::uint64_t{1}});
+                const auto distance =
+                    static_cast<std::uint64_t>(llvm::SignExtend64<31>(static_cast<std::uint64_t>(*offset)));
+                image.functions.push_back({.start = byte_address(at + distance, Architecture::arm32)});
             }
         }
     }

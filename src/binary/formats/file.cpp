@@ -5,10 +5,9 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <filesystem>
-#include <fstream>
 #include <set>
 
-#include "binary/formats/object.hpp"
+#include "binary/contents.hpp"
 #include "common/write_file.hpp"
 
 namespace convoke {
@@ -24,42 +23,25 @@ struct Storage {
 };
 
 bool is_object(file_magic magic) {
-    switch (magic) {
-    case file_magic::elf:
-    case file_magic::elf_relocatable:
-    case file_magic::elf_executable:
-    case file_magic::elf_shared_object:
-    case file_magic::macho_object:
-    case file_magic::macho_executable:
-    case file_magic::macho_dynamically_linked_shared_lib:
-    case file_magic::macho_dynamic_linker:
-    case file_magic::macho_bundle:
-    case file_magic::coff_object:
-    case file_magic::pecoff_executable: return true;
-    default: return false;
-    }
-}
-
-bool is_readable(file_magic magic) {
-    return is_object(magic) || magic == file_magic::archive || magic == file_magic::macho_universal_binary;
+    using enum file_magic::Impl;
+    return llvm::is_contained(
+        {elf, elf_relocatable, elf_executable, elf_shared_object, macho_object, macho_executable,
+         macho_dynamically_linked_shared_lib, macho_dynamic_linker, macho_bundle, coff_object, pecoff_executable},
+        magic);
 }
 
 /// Says what a file is instead, and what to give in its place.
 std::string what_else(llvm::StringRef bytes) {
     const file_magic magic = llvm::identify_magic(bytes);
     if (bytes.empty()) return "is empty. Copy or build it again.";
-    if (magic == file_magic::bitcode || magic == file_magic::coff_cl_gl_object) {
-        return "holds a compiler's intermediate code, not machine code. Build it without link-time optimisation, or "
-               "give the linked file.";
-    }
+    if (magic == file_magic::bitcode || magic == file_magic::coff_cl_gl_object)
+        return std::string(holds_intermediate_code);
     if (magic == file_magic::tapi_file) return "is a text stub, which has no code. Give the library itself.";
     if (bytes.starts_with("MZ") || bytes.starts_with("\177ELF"))
         return "is truncated or corrupt: its header is incomplete. Copy or build it again.";
     const llvm::StringRef start = bytes.take_front(4096);
-    if (start.contains("GROUP") || start.contains("INPUT")) {
-        if (!start.contains('\0') && start.contains('('))
-            return "is a linker script, not a library. Give one of the files that it names.";
-    }
+    if ((start.contains("GROUP") || start.contains("INPUT")) && !start.contains('\0') && start.contains('('))
+        return "is a linker script, not a library. Give one of the files that it names.";
     return "is not an ELF, PE/COFF or Mach-O file, nor an archive of them. Give a library, a program or an object "
            "file.";
 }
@@ -147,8 +129,10 @@ std::unique_ptr<Binary::Contents> read_slice(const std::string& path, llvm::Memo
 }
 
 }  // namespace
+}  // namespace binary
 
-std::vector<std::unique_ptr<Binary::Contents>> read_file(const std::string& path) {
+std::vector<std::unique_ptr<Binary::Contents>> read_slices(const std::string& path) {
+    using namespace binary;
     std::error_code error;
     // A device or a pipe might never end.
     if (!std::filesystem::is_regular_file(path, error)) {
@@ -169,31 +153,24 @@ std::vector<std::unique_ptr<Binary::Contents>> read_file(const std::string& path
     std::vector<std::unique_ptr<Binary::Contents>> slices;
     guard(path, [&] {
         const llvm::MemoryBufferRef bytes = *storage->bytes;
-        if (llvm::identify_magic(bytes.getBuffer()) != file_magic::macho_universal_binary) {
-            slices.push_back(read_slice(path, bytes, storage));
-            return;
-        }
+        const auto add = [&](llvm::StringRef part) {
+            slices.push_back(read_slice(path, {part, bytes.getBufferIdentifier()}, storage));
+        };
+        if (llvm::identify_magic(bytes.getBuffer()) != llvm::file_magic::macho_universal_binary)
+            return add(bytes.getBuffer());
         const auto universal = checked(llvm::object::MachOUniversalBinary::create(bytes));
-        for (const auto& slice : universal->objects()) {
-            slices.push_back(read_slice(
-                path, {bytes.getBuffer().substr(slice.getOffset(), slice.getSize()), bytes.getBufferIdentifier()},
-                storage));
-        }
+        for (const auto& slice : universal->objects())
+            add(bytes.getBuffer().substr(slice.getOffset(), slice.getSize()));
     });
     return slices;
 }
 
-}  // namespace binary
-
 bool Binary::is_binary(const std::string& path) {
     std::error_code error;
-    if (!std::filesystem::is_regular_file(path, error)) return false;
-    // A PE file's signature follows a DOS program.
-    std::string start(4096, '\0');
-    std::ifstream stream(path, std::ios::binary);
-    start.resize(
-        static_cast<std::size_t>(stream.read(start.data(), static_cast<std::streamsize>(start.size())).gcount()));
-    return binary::is_readable(llvm::identify_magic(start));
+    llvm::file_magic magic;
+    return std::filesystem::is_regular_file(path, error) && !llvm::identify_magic(path, magic) &&
+           (binary::is_object(magic) || magic == llvm::file_magic::archive ||
+            magic == llvm::file_magic::macho_universal_binary);
 }
 
 }  // namespace convoke

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "binary/formats/object.hpp"
+#include "binary/contents.hpp"
 
 namespace convoke::binary {
 namespace {
@@ -93,8 +93,6 @@ private:
         }
         check(std::move(error));
     }
-
-    [[nodiscard]] bool is_loaded(const SectionRef& section) const override { return !section.isDebugSection(); }
 
     [[nodiscard]] Fixup fixup_of(const llvm::object::RelocationRef& relocation) const override {
         using enum Fixup::Kind;

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ErrorHandling.h>
 
+#include "binary/contents.hpp"
 #include "symbols/name.hpp"
 
 namespace convoke::binary {
@@ -61,21 +62,18 @@ ObjectReader::ObjectReader(std::unique_ptr<llvm::object::ObjectFile> object, std
     }
 }
 
-ObjectReader::~ObjectReader() = default;
-
-std::uint64_t ObjectReader::address_of_section(std::uint64_t index) const {
-    return index < section_addresses_.size() ? section_addresses_[index] : 0;
-}
-
-std::uint64_t ObjectReader::address_of(const SectionRef& section) const {
-    return address_of_section(section.getIndex());
+std::optional<SectionRef> ObjectReader::section_named(llvm::StringRef name) const {
+    const auto found =
+        llvm::find_if(object_->sections(), [&](const SectionRef& any) { return checked(any.getName()) == name; });
+    return found != object_->section_end() ? std::optional(*found) : std::nullopt;
 }
 
 std::optional<std::uint64_t> ObjectReader::address_of(const SymbolRef& symbol) const {
     const llvm::object::section_iterator section = checked(symbol.getSection());
     if (section == object_->section_end()) return std::nullopt;
     const bool is_thumb = (checked(symbol.getFlags()) & SymbolRef::SF_Thumb) != 0;
-    return (checked(symbol.getAddress()) - section->getAddress() + address_of(*section)) | (is_thumb ? 1 : 0);
+    return (checked(symbol.getAddress()) - section->getAddress() + address_of_section(section->getIndex())) |
+           (is_thumb ? 1 : 0);
 }
 
 std::optional<Symbol> ObjectReader::symbol_of(const SymbolRef& symbol) const {
@@ -101,9 +99,9 @@ std::optional<Symbol> ObjectReader::symbol_of(const SymbolRef& symbol) const {
 
 void ObjectReader::add_symbol(Binary::Contents& file, Symbol symbol) {
     symbol.member = static_cast<std::uint32_t>(file.members.size());
-    if (symbol.is_function && symbol.visibility != Visibility::undefined && names_data(symbol.name))
-        symbol.is_function = false;
-    if (symbol.is_function && symbol.visibility != Visibility::undefined && symbol.forwarder.empty()) {
+    const bool is_defined = symbol.visibility != Visibility::undefined;
+    if (symbol.is_function && is_defined && names_data(symbol.name)) symbol.is_function = false;
+    if (symbol.is_function && is_defined && symbol.forwarder.empty()) {
         extents_.push_back({.start = symbol.address});
         if (symbol.has_no_size) unsized_.emplace_back(symbol.address, symbol.visibility == Visibility::exported);
     }
@@ -144,8 +142,9 @@ void ObjectReader::relocate(Image& image) const {
         if (table.relocations().empty()) continue;
         const llvm::object::section_iterator patched = checked(table.getRelocatedSection());
         if (patched == object_->section_end() || !is_loaded(*patched)) continue;
-        const auto section = std::ranges::lower_bound(image.sections, address_of(*patched), {}, &Section::address);
-        if (section == image.sections.end() || section->address != address_of(*patched)) continue;
+        const std::uint64_t start = address_of_section(patched->getIndex());
+        const auto section = std::ranges::lower_bound(image.sections, start, {}, &Section::address);
+        if (section == image.sections.end() || section->address != start) continue;
         std::vector<std::uint8_t>& bytes = image.relocated.emplace_back(section->bytes.begin(), section->bytes.end());
         section->bytes = bytes;
         for (const llvm::object::RelocationRef& relocation : table.relocations()) {
@@ -184,10 +183,8 @@ Image ObjectReader::image(const Target& target) {
             const llvm::StringRef name = checked(section.getName());
             const llvm::ArrayRef<std::uint8_t> bytes = llvm::arrayRefFromStringRef(checked(section.getContents()));
             if (bytes.empty()) continue;
-            image.sections.push_back({address_of(section),
-                                      {bytes.data(), bytes.size()},
-                                      section.isText(),
-                                      name.starts_with(".plt") || name == ".iplt" || name == "__stubs"});
+            const bool is_plt = name.starts_with(".plt") || name == ".iplt" || name == "__stubs";
+            image.sections.push_back({address_of_section(section.getIndex()), bytes, section.isText(), is_plt});
             if (name.starts_with(".eh_fram") && !name.ends_with("_hdr")) frames.push_back(image.sections.back());
         }
         std::ranges::sort(image.sections, {}, &Section::address);
@@ -213,12 +210,6 @@ Image ObjectReader::image(const Target& target) {
         if (i + 1 < image.functions.size()) function.end = std::min(function.end, image.functions[i + 1].start);
     }
     return image;
-}
-
-std::optional<Declaration> ObjectReader::debug_declaration(const Symbol& symbol, const Target& target) {
-    std::optional<Declaration> signature;
-    guard(name_, [&] { signature = find_debug_declaration(debug_info_, *this, symbol, target); });
-    return signature;
 }
 
 }  // namespace convoke::binary

@@ -2,9 +2,14 @@
 
 #include <llvm/Object/ObjectFile.h>
 
-#include "binary/contents.hpp"
+#include "binary/binary.hpp"
+#include "binary/image.hpp"
 
 namespace convoke::binary {
+
+inline constexpr std::string_view holds_intermediate_code =
+    "holds a compiler's intermediate code, not machine code. Build it without link-time optimisation, or give the "
+    "linked file.";
 
 /// Something wrong in a file. Whoever knows the file's name turns it into a BinaryError.
 struct Malformed : std::runtime_error {
@@ -44,25 +49,29 @@ struct Fixup {
 };
 
 /// Reads an ELF, COFF or Mach-O file. What the formats share is here; each has a subclass.
-class ObjectReader : public MemberReader {
+class ObjectReader {
 public:
     /// `name` is for messages.
     ObjectReader(std::unique_ptr<llvm::object::ObjectFile> object, std::string name);
-    ~ObjectReader() override;
+    virtual ~ObjectReader() = default;
 
     /// Adds the member and its symbols. Throws Malformed.
     virtual void describe(Binary::Contents& file, Member& member) = 0;
 
-    Image image(const Target& target) final;
-    std::optional<Declaration> debug_declaration(const Symbol& symbol, const Target& target) final;
+    /// The larger parts are read when they are first needed. These throw BinaryError.
+    Image image(const Target& target);
+    std::optional<Declaration> debug_declaration(const Symbol& symbol, const Target& target);
 
     /// Where a section lies: in an object, after the one before it.
-    [[nodiscard]] std::uint64_t address_of(const llvm::object::SectionRef& section) const;
-    [[nodiscard]] std::uint64_t address_of_section(std::uint64_t index) const;
+    [[nodiscard]] std::uint64_t address_of_section(std::uint64_t index) const {
+        return index < section_addresses_.size() ? section_addresses_[index] : 0;
+    }
     [[nodiscard]] const llvm::object::ObjectFile& object() const { return *object_; }
 
 protected:
-    [[nodiscard]] virtual bool is_loaded(const llvm::object::SectionRef& section) const = 0;
+    [[nodiscard]] virtual bool is_loaded(const llvm::object::SectionRef& section) const {
+        return !section.isDebugSection();
+    }
     [[nodiscard]] virtual Fixup fixup_of(const llvm::object::RelocationRef& relocation) const = 0;
     /// Adds what only this format knows: imports, and where functions lie.
     virtual void complete(Image& image) const = 0;
@@ -71,6 +80,7 @@ protected:
     [[nodiscard]] virtual std::optional<std::uint64_t> address_of(const llvm::object::SymbolRef& symbol) const;
     /// From what LLVM says of a symbol in any format. Nothing for those that name no code or data.
     [[nodiscard]] std::optional<Symbol> symbol_of(const llvm::object::SymbolRef& symbol) const;
+    [[nodiscard]] std::optional<llvm::object::SectionRef> section_named(llvm::StringRef name) const;
     void add_symbol(Binary::Contents& file, Symbol symbol);
     /// Sets the member's processor, and its target to the one with this name, if there is one.
     void set_target(Member& member, std::string_view target) const;
@@ -96,10 +106,6 @@ std::unique_ptr<ObjectReader> make_mach_o_reader(std::unique_ptr<llvm::object::O
 
 /// Adds one of the short members that Microsoft's import libraries consist of.
 void add_short_import(Binary::Contents& file, Member& member, llvm::MemoryBufferRef bytes);
-
-/// Finds a function in a file's DWARF. `info` keeps the index from one call to the next.
-std::optional<Declaration> find_debug_declaration(std::shared_ptr<DebugInfo>& info, const ObjectReader& reader,
-                                                  const Symbol& symbol, const Target& target);
 
 /// Runs `read`, and turns what it finds wrong into a BinaryError that names the file. That includes
 /// the faults on which LLVM would otherwise end the process.

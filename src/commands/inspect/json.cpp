@@ -38,18 +38,11 @@ void write_code(OStream& json, const Inspection& function, const CodeEvidence& c
 
 void write_function(OStream& json, const Inspection& function) {
     const std::optional<CodeEvidence>& code = function.evidence.code;
-    std::vector<std::string> registers;
-    for (const ShownRead& shown : function.reads) {
-        if (shown.read.reg) registers.push_back(shown.place);
-    }
-    std::vector<std::string> conventions;
-    for (const Convention convention : function.conventions) conventions.emplace_back(name_of(convention));
-
     write_text(json, "name", function.symbol->name);
     json.attribute("callee_pops", function.callee_pops());
-    write_texts(json, "registers", registers);
+    write_texts(json, "registers", registers_read(function));
     json.attribute("stack_read", code ? code->stack_read : 0);
-    write_texts(json, "conventions", conventions);
+    write_texts(json, "conventions", names_of(function.conventions));
     json.attribute("likely_conventions", function.likely_count);
     write_text_or_null(json, "undecided", function.undecided());
     json.attribute("complete", code && code->is_complete);

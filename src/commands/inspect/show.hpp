@@ -23,6 +23,20 @@ constexpr std::string_view name_of(FileKind kind) {
 
 constexpr std::string_view name_of(FloatAbi abi) { return abi == FloatAbi::hard ? "hard" : "soft"; }
 
+inline std::vector<std::string> names_of(std::span<const Convention> conventions) {
+    std::vector<std::string> names;
+    for (const Convention convention : conventions) names.emplace_back(name_of(convention));
+    return names;
+}
+
+inline std::vector<std::string> registers_read(const Inspection& function) {
+    std::vector<std::string> names;
+    for (const ShownRead& shown : function.reads) {
+        if (shown.read.reg) names.push_back(shown.place);
+    }
+    return names;
+}
+
 /// Where an instruction starts, as a disassembler shows it: without the bit that marks Thumb.
 inline std::uint64_t shown_address(const Inspection& function, std::uint64_t address) {
     return binary::byte_address(address, function.member().target->architecture);

@@ -12,11 +12,7 @@ using fmt::format;
 
 std::string listed(const std::vector<std::string>& words) { return format("{}", fmt::join(words, ", ")); }
 
-std::string conventions_text(std::span<const Convention> conventions) {
-    std::vector<std::string> names;
-    for (const Convention convention : conventions) names.emplace_back(name_of(convention));
-    return listed(names);
-}
+std::string conventions_text(std::span<const Convention> conventions) { return listed(names_of(conventions)); }
 
 std::string likely_text(const Inspection& function) {
     if (function.conventions.empty()) return function.member().target ? "none fits" : "unknown";
@@ -27,10 +23,7 @@ std::string likely_text(const Inspection& function) {
 
 std::string reads_text(const Inspection& function) {
     if (!function.evidence.code) return {};
-    std::vector<std::string> words;
-    for (const ShownRead& shown : function.reads) {
-        if (shown.read.reg) words.push_back(shown.place);
-    }
+    std::vector<std::string> words = registers_read(function);
     const CodeEvidence& code = *function.evidence.code;
     if (code.stack_read != 0) words.push_back(format("stack to +{}", code.stack_read));
     if (code.saves_variadic_registers) words.emplace_back("...");
@@ -48,10 +41,9 @@ void write_heading(TextWriter& out, const Inspection& function) {
 }
 
 void write_table(TextWriter& out, std::span<const Inspection> functions) {
-    std::vector<Row> rows{{{"function", style::faint},
-                           {"pops", style::faint},
-                           {"reads", style::faint},
-                           {"likely convention", style::faint}}};
+    std::vector<Row> rows(1);
+    for (const char* title : {"function", "pops", "reads", "likely convention"})
+        rows[0].push_back({title, style::faint});
     std::size_t undecided = 0;
     for (const Inspection& function : functions) {
         const std::optional<std::uint32_t> pops = function.callee_pops();
