@@ -58,6 +58,8 @@ struct CodeEvidence {
     bool is_complete = false;
     /// It saves the argument registers as `va_start` does. Those saves are not among `reads`.
     bool saves_variadic_registers = false;
+    /// It takes an address among its stack arguments, as it does to copy a large struct.
+    bool points_at_arguments = false;
     /// It makes a system call, and the kernel ignores some of what such code hands it.
     bool calls_system = false;
 

@@ -252,6 +252,12 @@ TEST(Binaries, CodeShowsAStructThatTheLastRegistersCannotHold) {
     });
 }
 
+TEST(Binaries, CodeShowsArgumentsBehindAStructThatIsCopiedWhole) {
+    expect_verdicts("i686-linux-gnu-gcc -O2 -s -shared -fPIC lib.c -o lib.so", "lib.so", {
+        {"keep", "placement", "char keep(int a, char b);", "struct Big { int v[50]; } kept; char keep(struct Big a, char b) { kept = a; return b; }", "from stack +200"},
+    });
+}
+
 TEST(Binaries, BuildAttributesShowTheFloatAbi) {
     const char* build = "arm-none-eabi-gcc -mcpu=cortex-m4 -mfloat-abi=hard -O2 -c lib.c; arm-none-eabi-ar rc lib.a lib.o";
     Pair gain{"gain", "convention", "float gain(float x, int n, double y);", "float gain(float x, int n, double y) { return x * n; }", "aapcs-vfp"};

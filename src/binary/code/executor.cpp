@@ -214,7 +214,7 @@ void Executor::assign(const Step& step) {
                                         (step.sum.offset == 0 || machine_.link != cell::other);
         if (!sets_frame_pointer) expose(result);
         if (tally_ != nullptr && result.is(Kind::stack) && result.number >= 0 && step.sum.offset != 0) {
-            tally_->stack_is_open = true;
+            tally_->stack_is_open = tally_->points_at_arguments = true;
             // On x86-32 a named argument comes first, and GCC points at it when it realigns the stack.
             if (result.is_placed() && (result.number > 0 || !machine_.integer_arguments.empty()))
                 tally_->argument_addresses.insert(result.number);

@@ -335,6 +335,7 @@ Summary Tally::summarise() {
                     .is_irregular = is_irregular || (has_stray_exit && pops_.empty()),
                     .is_partial = is_partial};
     summary.evidence.never_returns = summary.is_followed && !at_exit_;
+    summary.evidence.points_at_arguments = points_at_arguments;
     summary.evidence.calls_system = calls_system;
     decide_pops(summary);
     list_reads(summary);

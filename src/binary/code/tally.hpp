@@ -45,6 +45,7 @@ public:
     bool stack_is_open = false;
     /// Where it points into its stack arguments, as `va_start` does.
     std::set<std::int64_t> argument_addresses{};
+    bool points_at_arguments = false;
     bool calls_system = false;
     /// Registers that it loads back from the frame, and those that it stores elsewhere as they came.
     Inputs restored = 0;

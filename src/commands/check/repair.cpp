@@ -45,6 +45,13 @@ void set_param(Declaration& function, std::size_t index, std::string_view type) 
     function.params[index].type = type;
 }
 
+/// The call with one more named parameter.
+Call with_param(const Call& call, std::size_t index, const Type* type) {
+    Declaration longer = call.function;
+    longer.insert_param(index, {}, type);
+    return plan_call(std::move(longer));
+}
+
 void add_result_pointers(const Declaration& start, const CodeEvidence& code, std::vector<Declaration>& edits) {
     const Type& declared = *start.signature.result;
     // `strcpy` looks the same, and so does any function that returns the pointer that it fills.
@@ -151,9 +158,7 @@ bool reads_next_place(const Call& call, const Sighting& sighting) {
     std::vector<const Type*> types{&unknown_struct, &four_reals, &two_words};
     for (const std::string_view name : scalar_names) types.push_back(builtin_type(name, call.function.target));
     return std::ranges::any_of(types, [&](const Type* type) {
-        Declaration longer = call.function;
-        longer.add_param({}, type);
-        const Call tried = plan_call(longer);
+        const Call tried = with_param(call, call.function.signature.named_count, type);
         return tried.is_lowered() && !is_unread(tried.plan.params[call.function.signature.named_count], sighting);
     });
 }
@@ -167,9 +172,7 @@ bool is_skipped_register(const Call& call, const Read& read) {
     const auto is_same = [](const Piece& a, const Piece& b) { return a.reg == b.reg && a.stack == b.stack; };
     const auto fills_gap = [&](std::string_view type) {
         for (std::size_t index = first; index < end; ++index) {
-            Declaration longer = call.function;
-            longer.insert_param(index, {}, builtin_type(type, call.function.target));
-            const Call tried = plan_call(std::move(longer));
+            const Call tried = with_param(call, index, builtin_type(type, call.function.target));
             if (tried.is_lowered() && tried.plan.params[index].piece_count != 0 &&
                 is_at(read, tried.plan.params[index].pieces()[0]) &&
                 std::ranges::equal(call.plan.params[index].pieces(), tried.plan.params[index + 1].pieces(), is_same))
@@ -219,12 +222,13 @@ bool may_be_no_arguments(const Call& call, std::span<const Contradiction> found,
     const bool reads_register =
         std::ranges::any_of(found, [](const Contradiction& one) { return static_cast<bool>(one.stray->reg); });
     // Arguments that have shifted on the stack may skip some padding, or a struct that is copied whole.
+    const auto has_shifted = [&](const Contradiction& one) {
+        const bool is_near = one.stray->stack < call.plan.stack_bytes + 16;
+        const bool is_telling = one.stray->size > 1 || one.stray->float_size != 0 || sighting.code->points_at_arguments;
+        return !one.stray->reg && (is_near || (is_telling && unread(params, sighting) != 0));
+    };
     const bool is_shifted = (!is_borne_out || call.plan.stack_bytes > call.plan.facts.shadow_space) &&
-                            std::ranges::any_of(found, [&](const Contradiction& one) {
-                                const bool is_near = one.stray->stack < call.plan.stack_bytes + 16;
-                                const bool is_used = one.stray->size > 1 || one.stray->float_size != 0;
-                                return !one.stray->reg && (is_near || (is_used && unread(params, sighting) != 0));
-                            });
+                            std::ranges::any_of(found, has_shifted);
     return !is_shifted && (is_borne_out || !reads_register) && !reads_next_place(call, sighting);
 }
 
@@ -233,9 +237,8 @@ bool may_read_next_register(const Call& call, const Sighting& sighting) {
     const RegisterSet possible = sighting.code ? sighting.code->possible_registers : RegisterSet{};
     if ((possible.integer | possible.vector) == 0 || call.function.signature.is_variadic) return false;
     return std::ranges::any_of(std::array{"int", "double"}, [&](const char* type) {
-        Declaration longer = call.function;
-        longer.add_param({}, builtin_type(type, longer.target));
-        const Call tried = plan_call(std::move(longer));
+        const Call tried =
+            with_param(call, call.function.signature.named_count, builtin_type(type, call.function.target));
         return tried.is_lowered() && holds(possible, tried.plan.params.back().pieces()[0].reg, call.function.target);
     });
 }
