@@ -34,7 +34,9 @@ foreach(fuzzer ${fuzzers})
     set(corpus ${name})
     set(runs 3000)
   endif()
-  add_test(NAME fuzz_${name} COMMAND ./fuzz_${name} -seed=1 -runs=${runs} -max_total_time=20 -verbosity=0 ${corpus})
+  # Compared values include addresses, which would make each run differ.
+  add_test(NAME fuzz_${name} COMMAND ./fuzz_${name} -seed=1 -runs=${runs} -max_total_time=20 -verbosity=0
+                                     -use_cmp=0 ${corpus})
 endforeach()
 add_custom_target(fuzzers ALL DEPENDS ${programs})
 

@@ -7,7 +7,7 @@
 // src/binary/formats/mach_o.cpp src/binary/formats/object.cpp src/binary/binary.cpp src/declaration/declaration.cpp
 // src/declaration/prototype.cpp src/symbols/name.cpp src/symbols/itanium.cpp src/symbols/microsoft.cpp
 // src/symbols/pasted.cpp src/symbols/undecorate.cpp src/lower/conventions.cpp
-// src/common/files_read.cpp
+// src/common/write_file.cpp src/common/input_error.cpp
 #include <sys/mman.h>
 #include <unistd.h>
 

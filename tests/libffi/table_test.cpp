@@ -51,7 +51,9 @@ TEST(Libffi, MoreSignaturesThanRowsStayRightAndWithinTheCap) {
         // The table is full now, and the compiler is the judge of what found no row.
         Cif unlisted(&ffi_type_double, {&ffi_type_pointer, &ffi_type_double, &ffi_type_pointer});
         // Only those without a row share their flags.
-        ASSERT_EQ(unlisted.flags, Cif(&ffi_type_double, {&ffi_type_pointer, &ffi_type_pointer}).flags);
+        ASSERT_EQ(
+            unlisted.flags,
+            Cif(&ffi_type_double, {&ffi_type_pointer, &ffi_type_double, &ffi_type_pointer, &ffi_type_pointer}).flags);
         Cif print(&ffi_type_sint, {&ffi_type_pointer, &ffi_type_pointer, &ffi_type_double});
         ASSERT_EQ(ffi_prep_cif_var(&print, FFI_DEFAULT_ABI, 2, 3, print.rtype, print.arg_types), FFI_OK);
         char text[16];

@@ -41,12 +41,25 @@ Fixup fixup_for(std::uint16_t machine, std::uint64_t type) {
     return is(EM_ARM, {R_ARM_THM_JUMP11, R_ARM_THM_JUMP8}) ? Fixup{operand, 2} : Fixup{};
 }
 
+/// LLVM divides by the size of a relocation without looking at it.
+template <typename Layout>
+void check_relocations(const llvm::object::ObjectFile& object) {
+    const auto* file = llvm::dyn_cast<llvm::object::ELFObjectFile<Layout>>(&object);
+    if (file == nullptr) return;
+    for (const auto& section : checked(file->getELFFile().sections())) {
+        if (section.sh_type == SHT_REL) checked(file->getELFFile().rels(section));
+        if (section.sh_type == SHT_RELA) checked(file->getELFFile().relas(section));
+    }
+}
+
 class ElfReader final : public ObjectReader {
 public:
     using ObjectReader::ObjectReader;
 
     void describe(Binary::Contents& file, Member& member) override {
         if (elf().sections().empty()) throw Malformed("it has no section headers, so its symbols cannot be found");
+        check_relocations<llvm::object::ELF32LE>(object());
+        check_relocations<llvm::object::ELF64LE>(object());
         set_target(member, target_name(member));
         member.other_system = other_system();
         // What Clang links also holds GCC's start-up code.
