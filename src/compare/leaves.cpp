@@ -9,6 +9,9 @@ namespace convoke {
 void Leaves::push(const Type& type, std::uint64_t bit, std::uint32_t count) {
     constexpr std::uint64_t x87_bits = 80;
     if (type.size == 0 || (type.is_record() && type.fields.empty())) return;
+    // A union of unnamed bit-fields is all padding, and GCC neither sets nor copies it.
+    const auto has_data = [](const Field& field) { return !field.is_padding && holds_data(*field.type); };
+    if (type.kind == Kind::union_type && std::ranges::none_of(type.fields, has_data)) return;
     const bool is_bytes = type.kind == Kind::array && type.count > 1 && type.element->size == 1 &&
                           type.element->is_integer() && type.element->kind != Kind::boolean;
     if (type.element != nullptr && !is_bytes) return push(*type.element, bit, count * type.count);

@@ -258,6 +258,12 @@ TEST(Binaries, CodeShowsArgumentsBehindAStructThatIsCopiedWhole) {
     });
 }
 
+TEST(Binaries, AUnionWithoutDataNeedNotBeSet) {
+    expect_verdicts("aarch64-linux-gnu-gcc -O0 -w -s -shared -fPIC lib.c -o lib.so", "lib.so", {
+        {"get", "", "union U { long : 27; }; union U get(void);", "union U { long : 27; } kept; union U get(void) { return kept; }"},
+    });
+}
+
 TEST(Binaries, BuildAttributesShowTheFloatAbi) {
     const char* build = "arm-none-eabi-gcc -mcpu=cortex-m4 -mfloat-abi=hard -O2 -c lib.c; arm-none-eabi-ar rc lib.a lib.o";
     Pair gain{"gain", "convention", "float gain(float x, int n, double y);", "float gain(float x, int n, double y) { return x * n; }", "aapcs-vfp"};
