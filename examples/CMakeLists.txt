@@ -22,8 +22,8 @@ endfunction()
 if(CMAKE_CROSSCOMPILING)
   add_examples(convoke::static com.c)
 else()
-  add_examples(convoke::convoke adapters.cpp batch.cpp call.cpp callback.c com.c from_libffi.c implement.cpp sort.cpp
-    variadic.c variadic_lambda.cpp virtual_call.cpp)
+  add_examples(convoke::convoke adapters.cpp batch.cpp call.cpp callback.c com.c describe.cpp from_libffi.c
+    implement.cpp sort.cpp variadic.c variadic_lambda.cpp virtual_call.cpp)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^i.86$")
   add_examples(convoke::static guard.cpp)

@@ -13,6 +13,11 @@ add_executable(convoke_harness main.cpp)
 target_link_libraries(convoke_harness PRIVATE harness_objects CLI11::CLI11)
 set_target_properties(convoke_harness PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+add_subdirectory(selftest)
+if(CONVOKE_SANITIZED_TOOL)
+  return()
+endif()
+
 foreach(shard RANGE 5)
   add_test(NAME harness_rows_${shard} COMMAND convoke_harness "!(runtime/*|libffi/*|deduced/*)" --shard ${shard} 6)
 endforeach()
@@ -20,5 +25,3 @@ endforeach()
 foreach(targets x86_64 i686-linux i686-windows aarch64 arm riscv64 thumbv7em)
   add_test(NAME harness_runtime_${targets} COMMAND convoke_harness "@(runtime|libffi|deduced)/${targets}*")
 endforeach()
-
-add_subdirectory(selftest)

@@ -198,7 +198,7 @@ TEST(X86, WeighsMicrosoftsDocumentsAgainstClang) {
 }
 
 TEST(X86, RefusesWhatNoCompilerDefines) {
-    expect_placements(mingw, {{"void __vectorcall f(int)", "GCC has no vectorcall"},
+    expect_placements(mingw, {{"void __vectorcall f(int)", "GCC has no vectorcall; pass the compiler clang"},
                               {"void __clrcall f(int)", "pick another, or a target"},
                               {"void __pascal f(int, ...)", "remove its keyword"},
                               {"void __register f(_Complex float)", "pass a pointer or a plain struct"},

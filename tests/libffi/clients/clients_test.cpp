@@ -75,7 +75,7 @@ TEST(Abi, ExportsEachSymbolWithItsVersionAndNoOther) {
     std::set<std::string> expected = exports_of(recent + "lib/libffi.so.8");
     expected.merge(exports_of(systems));
     expected.insert({"ffi_call_plan_size@LIBFFI_CALL_PLAN_8.4", "ffi_call_plan_size@@LIBFFI_CALL_PLAN_8.5",
-                     "LIBFFI_CALL_PLAN_8.5"});
+                     "LIBFFI_CALL_PLAN_8.5", "CONVOKE_LIBFFI_0", "convoke_libffi_stay_interpreted@@CONVOKE_LIBFFI_0"});
     EXPECT_EQ(exports_of(ours), expected);
 }
 
