@@ -151,10 +151,7 @@ Answer answer_check(const CheckRequest& request, const OutputForm& form) {
     const bool writes_baseline = !request.new_baseline.empty();
     std::string accepted = request.baseline.empty() || writes_baseline ? "" : read_text_file(request.baseline);
     CheckReport report = run_check(request);
-    if (writes_baseline && report.checked() != 0) {
-        write_file(request.new_baseline, accepted = write_baseline(report));
-        note_file_read(request.new_baseline);
-    }
+    if (writes_baseline && report.checked() != 0) write_file(request.new_baseline, accepted = write_baseline(report));
     accept_baseline(report, accepted, request.baseline);
     Answer answer{form.format == "text"   ? check_text(report, request.is_verbose, form.use_colour)
                   : form.format == "json" ? check_json(report)
