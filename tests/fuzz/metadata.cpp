@@ -1,7 +1,7 @@
 // sources: src/import/dotnet/attributes.cpp src/import/dotnet/calls.cpp src/import/dotnet/csharp.cpp
 // src/import/dotnet/imports.cpp src/import/dotnet/module.cpp src/import/dotnet/records.cpp
 // src/import/dotnet/signatures.cpp src/import/dotnet/tables.cpp src/import/dotnet/values.cpp
-// src/common/files_read.cpp src/common/input_error.cpp src/declaration/prototype.cpp
+// src/common/write_file.cpp src/common/input_error.cpp src/declaration/prototype.cpp
 #include "import/dotnet/imports.hpp"
 
 namespace {

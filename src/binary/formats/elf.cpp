@@ -48,7 +48,7 @@ void check_relocations(const llvm::object::ObjectFile& object) {
     if (file == nullptr) return;
     for (const auto& section : checked(file->getELFFile().sections())) {
         if (section.sh_type == SHT_REL) checked(file->getELFFile().rels(section));
-        if (section.sh_type == SHT_RELA) checked(file->getELFFile().relas(section));
+        if (section.sh_type == SHT_RELA) check(file->getELFFile().relas(section).takeError());
     }
 }
 
