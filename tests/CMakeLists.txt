@@ -28,9 +28,6 @@ if(MINGW)
   file(COPY ${compiler_dlls} DESTINATION ${PROJECT_BINARY_DIR}/bin)
 endif()
 
-file(STRINGS unsanitized.txt unsanitized_tests REGEX "^[^#]")
-list(JOIN unsanitized_tests ":" unsanitized_tests)
-
 # Builds the C++ files of the current folder into one test program.
 function(convoke_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -40,9 +37,10 @@ function(convoke_test name)
   if(NOT CONVOKE_SANITIZED_TOOL)
     add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   elseif(NOT name MATCHES "^(browser|project|harness)_")
-    add_test(NAME ${name} COMMAND ${name} --gtest_brief=1 --gtest_filter=-${unsanitized_tests})
+    add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
     # LLVM's own libraries are not instrumented, so they never undo what its headers poison. Clang leaks on purpose.
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "ASAN_OPTIONS=allow_user_poisoning=0:detect_leaks=0:abort_on_error=1;UBSAN_OPTIONS=abort_on_error=1")
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT
+      "ASAN_OPTIONS=allow_user_poisoning=0:detect_leaks=0:abort_on_error=1;UBSAN_OPTIONS=abort_on_error=1")
   endif()
   if(TARGET convoke_cli AND convoke_tool IN_LIST ARGN)
     add_dependencies(${name} convoke_cli)

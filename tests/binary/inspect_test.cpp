@@ -2,6 +2,7 @@
 
 #include "commands/inspect/inspect.hpp"
 
+#include <elf.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <llvm/Support/JSON.h>
@@ -196,6 +197,17 @@ TEST_F(Inspect, OtherFilesAreRefusedByNameAndCause) {
         EXPECT_EQ(outcome.status, 2) << file;
         EXPECT_THAT(outcome.err, AllOf(HasSubstr("'" + file + "'"), HasSubstr(cause)));
     }
+}
+
+TEST_F(Inspect, RelocationsOfNoSizeAreRefused) {
+    shop.shell("echo 'int g(void); int f(void) { return g() + 1; }' | gcc -c -x c - -o f.o");
+    std::string bytes = read_file(shop / "f.o");
+    const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(bytes.data());
+    for (Elf64_Shdr& section : std::span(reinterpret_cast<Elf64_Shdr*>(&bytes[header.e_shoff]), header.e_shnum)) {
+        if (section.sh_type == SHT_RELA) section.sh_entsize = 0;
+    }
+    shop.write("f.o", bytes);
+    EXPECT_THAT(convoke({"f.o"}).err, HasSubstr("corrupt"));
 }
 
 TEST_F(Inspect, DamagedFilesAreAnsweredOrRefused) {

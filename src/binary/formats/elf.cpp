@@ -47,7 +47,7 @@ void check_relocations(const llvm::object::ObjectFile& object) {
     const auto* file = llvm::dyn_cast<llvm::object::ELFObjectFile<Layout>>(&object);
     if (file == nullptr) return;
     for (const auto& section : checked(file->getELFFile().sections())) {
-        if (section.sh_type == SHT_REL) checked(file->getELFFile().rels(section));
+        if (section.sh_type == SHT_REL) check(file->getELFFile().rels(section).takeError());
         if (section.sh_type == SHT_RELA) check(file->getELFFile().relas(section).takeError());
     }
 }
