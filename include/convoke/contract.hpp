@@ -303,7 +303,7 @@ public:
         auto* room = static_cast<std::byte*>(
             __builtin_alloca(align + count_ * (sizeof(Scalar) + sizeof(void*)) + made.size + alignof(Scalar)));
         room += -reinterpret_cast<std::uintptr_t>(room) & (align - 1);
-        auto* scalars = reinterpret_cast<Scalar*>(room) + (made.size + sizeof(Scalar) - 1) / sizeof(Scalar);
+        auto* scalars = reinterpret_cast<Scalar*>(room + ((made.size + alignof(Scalar) - 1) & -alignof(Scalar)));
         auto* values = reinterpret_cast<void**>(scalars + count_);
         for (std::size_t index = 0; index < count_; ++index) {
             values[index] = fits[index + 1] == Fit::converted ? scalars + index : args[index];

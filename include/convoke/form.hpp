@@ -198,11 +198,9 @@ auto plain_function(R (*)(Params...)) -> R (*)(Params...);
 template <typename T>
 constexpr const Form* pointee_form() {
     // `void (*)()` is to functions what `void*` is to objects.
-    if constexpr (std::is_void_v<T> || std::is_same_v<T, void()>) {
-        return nullptr;
-    } else if constexpr (!std::is_function_v<T>) {
+    if constexpr (!std::is_void_v<T> && !std::is_function_v<T>) {
         return &form<std::remove_cv_t<T>, false>;
-    } else if constexpr (requires(T* function) { detail::plain_function(function); }) {
+    } else if constexpr (!std::is_same_v<T, void()> && requires(T* function) { detail::plain_function(function); }) {
         return &form<std::remove_pointer_t<decltype(detail::plain_function(std::declval<T*>()))>, false>;
     } else {
         return nullptr;

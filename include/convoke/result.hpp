@@ -4,25 +4,14 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <exception>
 #include <memory>
 #include <new>
 #include <optional>
-#include <stdexcept>
 #include <string_view>
 #include <utility>
 
 namespace convoke {
-
-/// Thrown by Result::value, and by what has no way to return a Result.
-class Error : public std::runtime_error {
-public:
-    explicit Error(convoke_status status) : Error(status, convoke_status_text(status)) {}
-    Error(convoke_status status, const char* text) : std::runtime_error(text), status_(status) {}
-    [[nodiscard]] convoke_status status() const noexcept { return status_; }
-
-private:
-    convoke_status status_;
-};
 
 namespace detail {
 
@@ -49,6 +38,24 @@ private:
     char text_[384];
     std::size_t size_ = 0;
 };
+
+}  // namespace detail
+
+/// Thrown by Result::value, and by what has no way to return a Result. It holds its own text, so that a typed call
+/// needs nothing of the C++ library but exceptions.
+class Error : public std::exception {
+public:
+    explicit Error(convoke_status status) : Error(status, convoke_status_text(status)) {}
+    Error(convoke_status status, const char* text) : status_(status) { why_ << text; }
+    [[nodiscard]] convoke_status status() const noexcept { return status_; }
+    [[nodiscard]] const char* what() const noexcept override { return why_.text(); }
+
+private:
+    convoke_status status_;
+    detail::Message why_;
+};
+
+namespace detail {
 
 [[noreturn]] inline void abort_saying(const char* text) {
     std::fputs("convoke: ", stderr);

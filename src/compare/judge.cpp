@@ -130,7 +130,7 @@ std::optional<Difference> judge(const Delivery& delivery) {
                             std::all_of(stray, transfers.end(), [&](const Transfer& transfer) {
                                 return widens(transfer, *delivery.sent.type, delivery.reading.counterpart);
                             });
-    const std::optional<Difference> by_type = is_widened ? harmless(Fault::wider) : judge_types(*sent.type, *read.type);
+    std::optional<Difference> by_type = is_widened ? harmless(Fault::wider) : judge_types(*sent.type, *read.type);
     if (by_type && (!by_type->is_harmless() || by_type->fault == Fault::narrower)) return by_type;
     if (stray != transfers.end() && !is_widened) {
         // An opaque member may span what the sender has as padding, and leaves out.

@@ -24,7 +24,7 @@ Exports::Exports(const Binary& binary, std::span<const Import> declarations, con
 }
 
 std::optional<SymbolName> Exports::decoration_of(const Symbol& symbol) const {
-    const std::optional<SymbolName> plain = undecorate(symbol.name, target_);
+    std::optional<SymbolName> plain = undecorate(symbol.name, target_);
     if (!plain || plain->argument_bytes) return plain;
     // An export table drops decorations, and a name in capitals need not be Pascal's.
     const bool is_telling = !symbol.is_export_name && !plain->is_export_name && plain->name != symbol.name &&

@@ -1,8 +1,7 @@
 // Exceptions pass two calls, each of which must destroy its argument. It needs nothing of the C++ library but
 // exceptions.
 
-#include <convoke/convoke.h>
-
+#include <convoke/convoke.hpp>
 #include <cstdio>
 
 namespace {
@@ -37,6 +36,15 @@ bool is_caught_and_cleaned_up() {
     return false;
 }
 
+bool is_caught_through_a_typed_call() {
+    try {
+        convoke::CallPlan::make(CONVOKE_VOID, {CONVOKE_I32})->call<void>(+[](int value) { throw value; }, 7);
+    } catch (int thrown) {
+        return thrown == 7;
+    }
+    return false;
+}
+
 }  // namespace
 
 int main() {
@@ -49,6 +57,7 @@ int main() {
     if (convoke_plan_new(CONVOKE_DEFAULT, number, &object, 1, &plan) != CONVOKE_OK) return 2;
     const bool interpreted = is_caught_and_cleaned_up();
     const bool compiled = convoke_plan_compile(plan) == CONVOKE_OK && is_caught_and_cleaned_up();
-    std::printf("interpreted: %d, compiled: %d\n", interpreted, compiled);
-    return interpreted && compiled ? 0 : 1;
+    const bool typed = is_caught_through_a_typed_call();
+    std::printf("interpreted: %d, compiled: %d, typed: %d\n", interpreted, compiled, typed);
+    return interpreted && compiled && typed ? 0 : 1;
 }
