@@ -140,6 +140,9 @@ bool Tally::captures_registers() const { return std::popcount(recorded & ~machin
 
 Inputs Tally::optional_inputs(Inputs saves) const {
     if (captures_registers()) return register_inputs & (recorded | ~machine_.arguments);
+    // On Arm 32 a variadic function gets nothing in float registers.
+    const Inputs floats = machine_.arguments & register_inputs & ~(bit(cell::vector(0)) - 1);
+    if (machine_.architecture == Architecture::arm32 && (always_consumed() & floats) != 0) return 0;
     if (const Inputs joined = joined_inputs()) return joined;
     if (argument_addresses.empty()) return 0;
     // The list may have moved past its first argument by the time that it is stored.
