@@ -144,6 +144,14 @@ TEST(Binaries, AVariadicCalleeNeedsOnlyItsNamedArguments) {
                     {{"opens", "placement", "int opens(const char *s, int flags, int mode);", opens.defined, "stack +0"}});
 }
 
+TEST(Binaries, ACalleeThatReadsFloatRegistersIsNotVariadicOnArm) {
+    expect_verdicts("arm-linux-gnueabihf-gcc -O2 -s -shared -fPIC lib.c -o lib.so", "lib.so", {
+        {"keep", "placement", "void keep(float k, long long a, long long b);",
+         "struct B { int v[4]; }; float f; long long g; int h;"
+         "void keep(float k, long long a, long long b, int c, struct B s) { struct B *volatile p = &s; f = k; g = a ^ b; h = c + p->v[1]; }", "from stack +0"},
+    });
+}
+
 TEST(Binaries, AFunctionOfNoBytesIsNotTheNextOne) {
     for (const char* link : {"-shared -fPIC", "-c"}) {
         expect_verdicts(fmt::format("clang-19 -O2 {} lib.c -o lib.so", link), "lib.so", {
