@@ -146,9 +146,9 @@ TEST(Binaries, AVariadicCalleeNeedsOnlyItsNamedArguments) {
 
 TEST(Binaries, ACalleeThatReadsFloatRegistersIsNotVariadicOnArm) {
     expect_verdicts("arm-linux-gnueabihf-gcc -O2 -s -shared -fPIC lib.c -o lib.so", "lib.so", {
-        {"keep", "placement", "void keep(float k, long long a, long long b);",
-         "struct B { int v[4]; }; float f; long long g; int h;"
-         "void keep(float k, long long a, long long b, int c, struct B s) { struct B *volatile p = &s; f = k; g = a ^ b; h = c + p->v[1]; }", "from stack +0"},
+        {"keep", "placement", "struct B { double d; int v[2]; }; void keep(float k, long long a, long long b, int x, struct B s);",
+         "struct B { double d; int v[2]; }; float f; long long g; int h;"
+         "void keep(float k, long long a, long long b, int x, int c, struct B s) { struct B *volatile p = &s; f = k; g = a ^ b; h = x * c + p->v[1]; }", "from stack +4"},
     });
 }
 
