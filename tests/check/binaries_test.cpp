@@ -166,6 +166,8 @@ TEST(Binaries, ShadowSpaceHoldsNoArgument) {
     expect_verdicts("gcc -O2 -s -shared -fPIC lib.c -o lib.so", "lib.so", {
         {"first", "convention", "struct S { long a, b, c; }; __attribute__((ms_abi)) long first(struct S s);",
          "struct S { long a, b, c; }; long first(struct S s) { return s.a; }"},
+        {"pairs", "convention", "struct P { long x, y; }; __attribute__((ms_abi)) void pairs(long a, struct P b, struct P c);",
+         "struct P { long x, y; } p, q; long n; void pairs(long a, struct P b, struct P c) { n = a; p = b; q = c; }"},
         {"homed", "", "__attribute__((ms_abi)) long homed(long a);", "__attribute__((ms_abi, optimize(0))) long homed(long a) { return a; }"},
     });
 }

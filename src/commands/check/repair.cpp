@@ -193,16 +193,15 @@ bool misses_last_argument(const Call& call, const Sighting& sighting) {
     return tried.is_lowered() && !is_unread(tried.plan.params.back(), sighting);
 }
 
-/// Whether the code ignores some of the arguments, and would read them all, and nothing else, in another convention.
+/// Whether the code would read all of the arguments, and nothing else, in another convention.
 bool is_explained_by_convention(const Call& call, const Sighting& sighting) {
-    return unread(call.plan.params, sighting) != 0 &&
-           std::ranges::any_of(conventions_of(call.function.target), [&](Convention convention) {
-               Declaration changed = call.function;
-               changed.signature.convention = convention;
-               const Call tried = plan_call(std::move(changed));
-               return tried.is_lowered() && unread(tried.plan.params, sighting) == 0 &&
-                      contradictions(tried, sighting).empty();
-           });
+    return std::ranges::any_of(conventions_of(call.function.target), [&](Convention convention) {
+        Declaration changed = call.function;
+        changed.signature.convention = convention;
+        const Call tried = plan_call(std::move(changed));
+        return tried.is_lowered() && unread(tried.plan.params, sighting) == 0 &&
+               contradictions(tried, sighting).empty();
+    });
 }
 
 /// Code that copies an uninitialised variable, or captures the processor's state, reads places that
