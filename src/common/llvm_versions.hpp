@@ -21,7 +21,7 @@ const auto& registry_key(const auto& triple) { return triple; }
 
 unsigned bit_width(const auto& field) { return field.getBitWidthValue(); }
 
-auto record_type(const auto& record) { return record.getASTContext().getCanonicalTagType(&record); }
+auto tag_type(const auto& tag) { return tag.getASTContext().getCanonicalTagType(&tag); }
 
 /// The destructor that a virtual table of Microsoft's holds.
 clang::CXXDtorType slot_destructor(const auto& context) {
@@ -54,7 +54,7 @@ const auto& registry_key(const auto& triple) { return triple.str(); }
 
 unsigned bit_width(const auto& field) { return field.getBitWidthValue(field.getASTContext()); }
 
-auto record_type(const auto& record) { return record.getASTContext().getRecordType(&record); }
+auto tag_type(const auto& tag) { return tag.getASTContext().getTagDeclType(&tag); }
 
 clang::CXXDtorType slot_destructor(const auto& /*context*/) { return clang::Dtor_Deleting; }
 

@@ -268,6 +268,13 @@ TEST(Binaries, CodeShowsArgumentsBehindAStructThatIsCopiedWhole) {
     });
 }
 
+TEST(Binaries, WhatIsHandedToMemcpyIsRead) {
+    const std::string big = "struct Big { int v[50]; } kept; int n;";
+    expect_verdicts("clang-19 --target=x86_64-pc-windows-msvc -O2 -c lib.c -o lib.o", "lib.o", {
+        {"keep", "placement", "void keep(int a, float b, int c);", big + "void keep(int a, struct Big b, int c) { n = a + c; kept = b; }", "from rdx"},
+    });
+}
+
 TEST(Binaries, AUnionWithoutDataNeedNotBeSet) {
     expect_verdicts("aarch64-linux-gnu-gcc -O0 -w -s -shared -fPIC lib.c -o lib.so", "lib.so", {
         {"get", "", "union U { long : 27; }; union U get(void);", "union U { long : 27; } kept; union U get(void) { return kept; }"},

@@ -1,8 +1,10 @@
 #include "binary/code/executor.hpp"
 
+#include <ranges>
 #include <utility>
 
 #include "binary/code/lift.hpp"
+#include "binary/code/runtime_names.hpp"
 
 namespace convoke::binary {
 namespace {
@@ -344,6 +346,9 @@ void Executor::pass_arguments(const Callee& callee, std::optional<std::int64_t> 
     if (!is_seen || summary->stack_is_open || !arguments) {
         for (const Slot& slot : state_.slots) escape(slot.content.origins);
         if (tally_ != nullptr && arguments >= 0) tally_->stack_is_open = true;
+    }
+    if (!is_seen && callee.import != nullptr && copies_memory(callee.import->name)) {
+        for (const Cell cell : machine_.integer_arguments | std::views::take(3)) use(cell, Read{});
     }
     if (!is_seen) return;
     // A variadic callee may read more than this call passes. The arguments end at the first saved register.

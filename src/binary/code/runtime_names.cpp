@@ -51,6 +51,10 @@ std::optional<unsigned> named_parameters(std::string_view name) {
     return name == "mremap" ? std::optional(4U) : std::nullopt;
 }
 
+bool copies_memory(std::string_view name) {
+    return is_one_of(bare(name), {"memcpy", "memmove", "aeabi_memcpy", "aeabi_memcpy4", "aeabi_memcpy8"});
+}
+
 unsigned helper_registers(std::string_view name) {
     constexpr std::string_view prefix = "__aeabi_";
     if (!name.starts_with(prefix)) return 0;

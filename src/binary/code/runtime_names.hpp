@@ -23,6 +23,9 @@ bool builds_frame(std::string_view name);
 /// take so few more that a compiler leaves no trace of the `...`.
 std::optional<unsigned> named_parameters(std::string_view name);
 
+/// `memcpy` and its like, with which compilers copy a large struct. They have three parameters.
+bool copies_memory(std::string_view name);
+
 /// How many integer registers one of Arm's helpers for arithmetic reads, or 0.
 unsigned helper_registers(std::string_view name);
 

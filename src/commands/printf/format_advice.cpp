@@ -20,7 +20,8 @@ std::optional<std::string_view> modifier_for(StringRef rank) {
         .Case("short", "h")
         .Case("int", "")
         .Case("long", "l")
-        .Cases("longlong", "__int64", "ll")
+        .Case("longlong", "ll")
+        .Case("__int64", "ll")
         .Default(std::nullopt);
 }
 

@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "common/llvm_versions.hpp"
 #include "import/clang/declarations.hpp"
 
 namespace convoke {
@@ -57,15 +58,15 @@ private:
             return context_.getLangOpts().CPlusPlus ? full_name(declaration) : declaration.getNameAsString();
         };
         if (const auto* alias = llvm::dyn_cast<clang::TypedefNameDecl>(&declaration)) {
-            const clang::QualType type = context_.getTypedefType(alias);
+            const clang::QualType type = context_.getTypeDeclType(static_cast<const clang::TypeDecl*>(alias));
             if (type->isRecordType() && !sources_.isInSystemHeader(location)) unit_.complete(type);
             add(Item::Sort::type, name(), location, type);
         } else if (const auto* tag = llvm::dyn_cast<clang::TagDecl>(&declaration)) {
             if (tag == tag->getDefinition() || (tag->getDefinition() == nullptr && tag->isFirstDecl()))
-                add(Item::Sort::type, name(), location, context_.getTagDeclType(tag));
+                add(Item::Sort::type, name(), location, llvm_versions::tag_type(*tag));
         } else if (const auto* enumerator = llvm::dyn_cast<clang::EnumConstantDecl>(&declaration)) {
             const clang::QualType type =
-                context_.getTagDeclType(llvm::cast<clang::EnumDecl>(enumerator->getDeclContext()));
+                llvm_versions::tag_type(*llvm::cast<clang::EnumDecl>(enumerator->getDeclContext()));
             add(Item::Sort::constant, name(), location, type, bytes_of(enumerator->getInitVal(), type));
         } else if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration);
                    variable != nullptr && variable->isFirstDecl()) {

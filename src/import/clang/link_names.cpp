@@ -34,7 +34,7 @@ QualType as_cxx(QualType type, ASTContext& context) {
     if (const clang::RecordDecl* record = type->getAsRecordDecl();
         record != nullptr && !record->getDeclContext()->isFileContext()) {
         return requalified(
-            llvm_versions::record_type(*context.buildImplicitRecord(record->getName(), record->getTagKind())));
+            llvm_versions::tag_type(*context.buildImplicitRecord(record->getName(), record->getTagKind())));
     }
     const auto* function = type->getAs<clang::FunctionType>();
     if (function == nullptr) return type;

@@ -6,6 +6,7 @@
 #include <clang/AST/RecordLayout.h>
 #include <llvm/ADT/DenseSet.h>
 
+#include "common/llvm_versions.hpp"
 #include "import/clang/layout.hpp"
 
 namespace convoke {
@@ -67,7 +68,7 @@ class FilledTails : public ClassListener {
     /// The alignment but for `alignas` on the class, its bases and its members. That of a member's type counts.
     unsigned natural_bits(const clang::CXXRecordDecl& record) {
         const clang::ASTContext& context = record.getASTContext();
-        if (!aligned_.contains(&record)) return context.getTypeAlign(record.getTypeForDecl());
+        if (!aligned_.contains(&record)) return context.getTypeAlign(llvm_versions::tag_type(record));
         if (const auto known = natural_.find(&record); known != natural_.end()) return known->second;
         unsigned packable = record.isDynamicClass() ? 64 : 8;
         unsigned demanded = 8;

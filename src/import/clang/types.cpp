@@ -279,7 +279,7 @@ void TypeReader::add_class_parts(const CXXRecordDecl& declaration, std::vector<F
 
 /// A class as a base: its own virtual bases lie elsewhere, in the most derived class.
 const Type* TypeReader::base_part(const CXXRecordDecl& base, std::uint32_t depth) {
-    const Type* whole = convert(llvm_versions::record_type(base), depth);
+    const Type* whole = convert(llvm_versions::tag_type(base), depth);
     if (base.getNumVBases() == 0) return whole;
     Type& part = storage_.types.emplace_back(*whole);
     part.size = static_cast<std::uint32_t>(context_.getASTRecordLayout(&base).getNonVirtualSize().getQuantity());
