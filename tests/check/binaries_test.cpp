@@ -269,9 +269,8 @@ TEST(Binaries, CodeShowsArgumentsBehindAStructThatIsCopiedWhole) {
 }
 
 TEST(Binaries, WhatIsHandedToMemcpyIsRead) {
-    const std::string big = "struct Big { int v[50]; } kept; int n;";
     expect_verdicts("clang-19 --target=x86_64-pc-windows-msvc -O2 -c lib.c -o lib.o", "lib.o", {
-        {"keep", "placement", "void keep(int a, float b, int c);", big + "void keep(int a, struct Big b, int c) { n = a + c; kept = b; }", "from rdx"},
+        {"keep", "placement", "void keep(int a, float b, int c);", "struct Big { int v[50]; } kept; int n; void keep(int a, struct Big b, int c) { n = a + c; kept = b; }", "from rdx"},
     });
 }
 
