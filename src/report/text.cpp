@@ -19,6 +19,7 @@ std::string_view first_character(std::string_view text) {
 
 /// The bytes of the longest start of a printable line that fits `columns`.
 std::size_t fitting_bytes(std::string_view line, std::size_t columns) {
+    if (std::ranges::all_of(line.substr(0, columns + 1), is_plain_ascii)) return std::min(line.size(), columns);
     std::size_t end = 0;
     for (std::size_t used = 0; end < line.size();) {
         const std::string_view character = first_character(line.substr(end));

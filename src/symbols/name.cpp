@@ -9,7 +9,9 @@ namespace {
 
 using llvm::StringRef;
 
-std::string replaced(StringRef text, StringRef from, StringRef to) { return llvm::join(llvm::split(text, from), to); }
+std::string replaced(StringRef text, StringRef from, StringRef to) {
+    return std::string_view(text).find(from) == text.npos ? text.str() : llvm::join(llvm::split(text, from), to);
+}
 
 std::string without_tags(StringRef text) {
     std::string result;
