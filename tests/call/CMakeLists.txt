@@ -11,6 +11,10 @@ if(NOT CONVOKE_SANITIZED_TOOL)
 endif()
 add_executable(call_host subject/host.c)
 target_link_libraries(call_host PRIVATE ${CMAKE_DL_LIBS})
+if(CONVOKE_SANITIZED_TOOL)
+  # The address sanitizer looks for `__cxa_throw` once, at the start.
+  target_link_libraries(call_host PRIVATE -Wl,--no-as-needed stdc++)
+endif()
 add_dependencies(call_tests call_subject call_shop call_binding call_host)
 target_compile_definitions(call_tests PRIVATE BINDING_MODULE="$<TARGET_FILE:call_binding>" BINDING_HOST="$<TARGET_FILE:call_host>"
                                               SUBJECT_LIBRARY="$<TARGET_FILE:call_subject>"
