@@ -41,6 +41,8 @@ bool is_caught_through_a_typed_call() {
         convoke::CallPlan::make(CONVOKE_VOID, {CONVOKE_I32})->call<void>(+[](int value) { throw value; }, 7);
     } catch (int thrown) {
         return thrown == 7;
+    } catch (const convoke::Error& error) {
+        std::puts(error.what());
     }
     return false;
 }
